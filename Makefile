@@ -1,0 +1,127 @@
+# `make help` lists the targets and settings.
+
+BUILD ?= build
+SUITE ?=
+ARGS ?=
+CFLAGS ?= -O3 -g
+NVCCFLAGS ?= -O3
+
+.DEFAULT_GOAL := all
+.DELETE_ON_ERROR:
+.SECONDARY:
+MAKEFLAGS += --no-builtin-rules
+
+# Replaces $(1) with standard input unless they are the same, so that its date means a change.
+update = cat >$(1).$$$$ && { cmp -s $(1).$$$$ $(1) && rm $(1).$$$$ || mv $(1).$$$$ $(1); }
+
+ifneq ($(filter-out clean help,$(or $(MAKECMDGOALS),all)),)
+$(shell mkdir -p $(BUILD) && CC='$(CC)' CUDA='$(CUDA)' CUDA_HOME='$(CUDA_HOME)' ARCH='$(ARCH)' \
+  LAPACK='$(LAPACK)' sh scripts/configure.sh $(BUILD) | { $(call update,$(BUILD)/config.mk); })
+include $(BUILD)/config.mk
+endif
+
+# ---- Flags ----
+
+DEPS := $(BUILD)/deps
+WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wdouble-promotion -Wformat=2 -Wundef -Wvla
+C_WARNINGS := $(WARNINGS) -Wpedantic -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings
+DEFINES := -D_GNU_SOURCE -DWM_CUDA=$(if $(NVCC),1,0) -DWM_LAPACK=$(HAVE_LAPACK)
+INCLUDES := -I. -Iinclude -I$(BUILD) -isystem $(DEPS)/include
+# Without contraction, generated inputs are the same bits on every CPU.
+C_OPTIONS := -std=c17 -fopenmp -ffp-contract=off -fno-math-errno $(CFLAGS)
+C_ALL := $(C_OPTIONS) $(DEFINES) $(INCLUDES) $(addprefix -isystem ,$(CUDA_INCLUDES)) $(CPPFLAGS) \
+  $(C_WARNINGS) $(if $(WERROR),-Werror)
+GENCODE := $(foreach arch,$(ARCHS),-gencode=arch=compute_$(arch),code=sm_$(arch)) \
+  -gencode=arch=compute_$(lastword $(ARCHS)),code=compute_$(lastword $(ARCHS))
+CUDA_OPTIONS := $(if $(NVCC),-std=c++17 -lineinfo $(GENCODE) $(NVCCFLAGS))
+CUDA_ALL := $(CUDA_OPTIONS) -DWM_CUDA=1 -I. -Iinclude $(addprefix -isystem ,$(CUDA_INCLUDES)) \
+  -Xcompiler -fPIC $(addprefix -Xcompiler ,$(WARNINGS)) \
+  $(if $(WERROR),-Werror all-warnings -Xcompiler -Werror)
+
+comma := ,
+# The run paths also serve dlopen, which is how CUPTI is found.
+LIBS := -L$(DEPS)/lib '-Wl,-rpath,$$ORIGIN/deps/lib:$$ORIGIN/../deps/lib' -lcjson -lm -ldl \
+  $(if $(filter 1,$(HAVE_LAPACK)),-llapacke) \
+  $(foreach folder,$(CUDA_LIBRARIES),-L$(folder) -Wl$(comma)-rpath$(comma)$(folder)) \
+  $(if $(NVCC),-lcudart_static -lstdc++ -lrt -lpthread)
+
+# The flags go into every result, and a change to them rebuilds everything.
+ifdef HAVE_LAPACK
+$(shell printf '%s\n' '#define BUILD_COMPILER "$(shell $(CC) --version | head -n 1)"' \
+  '#define BUILD_C_FLAGS "$(C_OPTIONS)"' '#define BUILD_CUDA_FLAGS "$(CUDA_OPTIONS)"' \
+  '/* $(DEFINES) $(CPPFLAGS) $(LDFLAGS) $(WERROR) */' | { $(call update,$(BUILD)/build_info.h); })
+endif
+
+# ---- Sources ----
+
+NEEDS_CUDA := $(addprefix harness/gpu/,card.c ceilings.c cupti.c device_space.c timer.c)
+C_SOURCES := $(wildcard support/*.c reference/*.c suites/*.c suites/*/*.c harness/*.c harness/*/*.c)
+ifneq ($(NVCC),)
+SOURCES := $(wildcard suites/*/*.cu harness/*/*.cu) $(filter-out harness/gpu/absent.c,$(C_SOURCES))
+KERNEL_SOURCES := $(wildcard kernels/*/*.cu)
+LIBRARY := $(BUILD)/libwarpmark.a
+else
+SOURCES := $(filter-out $(NEEDS_CUDA),$(C_SOURCES))
+endif
+EMBEDDED := $(sort $(wildcard suites/*.json plots/*.gnuplot))
+
+objects = $(patsubst %,$(BUILD)/objects/%.o,$(1))
+OBJECTS := $(call objects,$(SOURCES) embedded.c)
+PROGRAM := $(BUILD)/warpmark
+# Plug-ins call these; nothing else is exported.
+EXPORTS := '-Wl,--export-dynamic-symbol=wm_*'
+
+say = @mkdir -p $(@D) && $(if $(V),set -x,echo '  $(1)') &&
+
+$(BUILD)/objects/%.c.o: %.c $(BUILD)/build_info.h | $(DEPS)/cjson.ok
+	$(call say,CC    $<) $(CC) $(C_ALL) -MMD -MP -c $< -o $@
+
+$(BUILD)/objects/%.cu.o: %.cu $(BUILD)/build_info.h
+	$(call say,NVCC  $<) $(NVCC) $(CUDA_ALL) -MMD -MP -c $< -o $@
+
+$(BUILD)/objects/embedded.c.o: $(EMBEDDED) scripts/embed.sh $(BUILD)/build_info.h
+	$(call say,EMBED) sh scripts/embed.sh $(EMBEDDED) | $(CC) $(C_ALL) -x c -c - -o $@
+
+$(BUILD)/libwarpmark.a: $(call objects,$(KERNEL_SOURCES))
+	$(call say,AR    $@) rm -f $@ && $(AR) rcs $@ $^
+
+$(PROGRAM): $(OBJECTS) $(call objects,$(KERNEL_SOURCES))
+	$(call say,LINK  $@) $(CC) $(C_OPTIONS) $(LDFLAGS) $(EXPORTS) $^ $(LIBS) -o $@
+
+# One at a time, because they share apt's lists.
+provide = mkdir -p $(DEPS) && CC='$(CC)' flock $(DEPS) sh scripts/provide.sh $(1) $(DEPS)
+
+$(DEPS)/%.ok:
+	@$(call provide,$*) && touch $@
+
+-include $(wildcard $(BUILD)/objects/*/*.d $(BUILD)/objects/*/*/*.d)
+
+# ---- Targets ----
+
+.PHONY: all bench gnuplot clean help
+
+all: $(PROGRAM) $(LIBRARY)
+
+# A missing gnuplot costs the plots, not the run.
+gnuplot:
+	@$(call provide,gnuplot) || true
+
+bench: $(PROGRAM) gnuplot
+	@$(PROGRAM) run $(SUITE) --plots plots/rendered $(ARGS)
+
+clean:
+	rm -rf $(BUILD)
+
+help:
+	@echo 'make           build $(PROGRAM) and the kernel library'
+	@echo 'make bench     run, check and plot a suite (SUITE=default, ARGS=options of "warpmark run")'
+	@echo 'make test      run the tests; those that need a GPU are skipped without one'
+	@echo 'make sanitize  run the kernels under compute-sanitizer'
+	@echo 'make lint      check the format, and run clang-tidy and shellcheck'
+	@echo 'make format    rewrite the sources with clang-format'
+	@echo 'make clean     remove $(BUILD)/'
+	@echo
+	@echo 'Settings: CUDA=0, CUDA_HOME=DIR, ARCH="75 90" (default: the cards present), LAPACK=0,'
+	@echo 'BUILD=DIR, CFLAGS, NVCCFLAGS, WERROR=1, V=1'
+
+-include tests/tests.mk

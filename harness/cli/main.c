@@ -1,0 +1,90 @@
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "harness/cli/commands.h"
+#include "harness/protocol.h"
+#include "harness/worker/worker.h"
+
+#define CASE_OPTIONS "family,impl,axis,input,dump,plugin,seed,rounds,device,require-gpu,cache,timeout,commit,output"
+
+typedef struct {
+  const char *name, *operands, *help;
+  size_t fewest_operands, most_operands;
+  const char *allowed_options;
+  command_function *run;
+} command;
+
+static const command COMMANDS[] = {
+    {"list", "", "show the families, implementations, axes and suites", 0, 0, "family,plugin", command_list},
+    {"run", "[SUITE]", "check and time a suite's cases (default: 'default')", 0, 1, CASE_OPTIONS ",plots", command_run},
+    {"check", "[SUITE]", "check without timing (default: edge sizes and traps)", 0, 1, CASE_OPTIONS, command_check},
+    {"calibrate", "", "test the timer against kernels of known duration", 0, 0, "device,output", command_calibrate},
+    {"plot", "RESULT -o DIR", "draw a result's scaling curves as SVG", 1, 1, "output", command_plot},
+};
+
+static void print_usage(FILE *out) {
+  fputs("warpmark checks and times GPU kernels.\n\nUsage: warpmark COMMAND [OPTIONS]\n\n", out);
+  for (const command *row = COMMANDS; row < COMMANDS + COUNT_OF(COMMANDS); row++)
+    fprintf(out, "  %s %-*s %s\n", row->name, 22 - (int)strlen(row->name), row->operands, row->help);
+  fputs("\nOptions of run and check (see 'warpmark COMMAND --help' for the others):\n", out);
+  options_print_help(out, CASE_OPTIONS);
+  fputs("      --version            show the version\n"
+        "\nExit codes: 0 all is well, 1 a kernel was wrong, crashed or timed out, 2 bad usage or input,\n"
+        "4 the environment (no GPU where one is required, a failed write).\n",
+        out);
+}
+
+static exit_code run_command(const command *chosen, const options *given, wm_error *error) {
+  const char *const socket = getenv(WORKER_VARIABLE);
+  if (given->help) {
+    printf("Usage: warpmark %s %s [OPTIONS]\n  %s\n\n", chosen->name, chosen->operands, chosen->help);
+    options_print_help(stdout, chosen->allowed_options);
+    return EXIT_OK;
+  }
+  if (given->operands.count < chosen->fewest_operands || given->operands.count > chosen->most_operands) {
+    wm_fail(error, "usage: warpmark %s %s [OPTIONS]", chosen->name, chosen->operands);
+    return EXIT_USAGE;
+  }
+  if (socket)
+    return serve_driver((int)strtol(socket, NULL, 10), given, chosen->run != command_check, error);
+  return chosen->run(given, error);
+}
+
+static exit_code dispatch(int argc, char *const *argv, wm_error *error) {
+  if (argc < 2 || position_in("--help,-h,help", argv[1]) >= 0) {
+    print_usage(argc < 2 ? stderr : stdout);
+    return argc < 2 ? EXIT_USAGE : EXIT_OK;
+  }
+  if (strcmp(argv[1], "--version") == 0) {
+    puts("warpmark " WM_VERSION);
+    return EXIT_OK;
+  }
+  for (const command *row = COMMANDS; row < COMMANDS + COUNT_OF(COMMANDS); row++)
+    if (strcmp(row->name, argv[1]) == 0) {
+      options given;
+      const exit_code code = options_parse(&given, argc, argv, row->allowed_options, error)
+                                 ? run_command(row, &given, error)
+                                 : EXIT_USAGE;
+      options_free(&given);
+      return code;
+    }
+  wm_fail(error, "unknown command '%s'; the commands are ", argv[1]);
+  for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
+    list_in_error(error, COMMANDS[i].name);
+  return EXIT_USAGE;
+}
+
+int main(int argc, char **argv) {
+  signal(SIGXFSZ, SIG_IGN); /* a file-size limit is then an ordinary failed write */
+  wm_error error = {""};
+  exit_code code = dispatch(argc, argv, &error);
+  if (code == EXIT_OK && (fflush(stdout) != 0 || ferror(stdout))) {
+    wm_fail(&error, "cannot write the output: %s", strerror(errno));
+    code = EXIT_ENVIRONMENT;
+  }
+  if (code != EXIT_OK && *error.text)
+    fprintf(stderr, "warpmark: %s\n", error.text);
+  return (int)code;
+}

@@ -1,0 +1,165 @@
+#include "harness/cli/options.h"
+
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "harness/plan/suite.h"
+#include "support/text.h"
+
+typedef enum { FLAG, TEXT, LIST, CHOICE, WHOLE, REAL } option_kind;
+
+typedef struct {
+  const char *name;
+  char letter;
+  option_kind kind;
+  size_t field;
+  const char *operand; /* for a CHOICE, its values */
+  const char *help;
+  double low, high;
+} option_row;
+
+#define FIELD(name) offsetof(options, name)
+
+static const option_row TABLE[] = {
+    {"family", 'f', LIST, FIELD(families), "NAMES", .help = "only these families, separated by commas"},
+    {"impl", 'i', LIST, FIELD(impls), "NAMES", .help = "only these implementations"},
+    {"axis", 'a', LIST, FIELD(axes), "AXIS=VALUES", .help = "values such as 1000, 2^20, f32,f64, 2^10..2^28:x4, 100..900:+200"},
+    {"input", 0, TEXT, FIELD(input), "FILE", .help = "use this file in place of the generator; it sets n"},
+    {"dump", 0, TEXT, FIELD(dump), "DIR", .help = "write each output buffer as DIR/CASE/NAME.npy"},
+    {"plugin", 0, LIST, FIELD(plugins), "LIB", .help = "load families and implementations from a shared library"},
+    {"seed", 0, WHOLE, FIELD(seed), "N", "the seed of generated inputs (1)", 0, 1e15},
+    {"rounds", 0, WHOLE, FIELD(rounds), "N", "measure in this many fresh processes (the suite's)", 1, MAX_ROUNDS},
+    {"device", 0, WHOLE, FIELD(device), "N", "the CUDA device (0)", 0, 1023},
+    {"require-gpu", 0, FLAG, FIELD(require_gpu), "", .help = "exit 4 if there is no GPU"},
+    {"cache", 0, CHOICE, FIELD(cache), "cold,warm", .help = "whether L2 is evicted before each sample (cold)"},
+    {"timeout", 0, REAL, FIELD(timeout_s), "SECONDS", "give up on a case that makes no progress for this long (120)", 0.01, 1e6},
+    {"commit", 0, TEXT, FIELD(commit), "TEXT", .help = "the commit to record (that of the current folder)"},
+    {"plots", 0, TEXT, FIELD(plots), "DIR", .help = "plot the result into this folder afterwards"},
+    {"output", 'o', TEXT, FIELD(output), "PATH", .help = "where to write"},
+    {"help", 'h', FLAG, FIELD(help), "", .help = "show this help"},
+};
+
+enum { LONG_ONLY = 256, OPERAND = 1 };
+
+static bool is_allowed(const option_row *row, const char *allowed) {
+  return row->letter == 'h' || position_in(allowed, row->name) >= 0;
+}
+
+static void append(string_list *list, const char *item) {
+  list->items = grow((void *)list->items, list->count, sizeof item);
+  list->items[list->count++] = item;
+}
+
+static bool store(options *out, const option_row *row, const char *value, wm_error *error) {
+  void *const field = (char *)out + row->field;
+  double number = 0;
+  if (row->kind != FLAG && !*value)
+    return wm_fail(error, "--%s needs a value", row->name);
+  if (row->kind == CHOICE && position_in(row->operand, value) < 0)
+    return wm_fail(error, "--%s: unknown value '%s'; the values are %s", row->name, value, row->operand);
+  if ((row->kind == WHOLE || row->kind == REAL) &&
+      (!parse_real(value, &number) || number < row->low || number > row->high ||
+       (row->kind == WHOLE && number != (double)(uint64_t)number)))
+    return wm_fail(error, "--%s: '%s' is not a %snumber from %g to %g", row->name, value,
+                   row->kind == WHOLE ? "whole " : "", row->low, row->high);
+  switch (row->kind) {
+  case FLAG:
+    *(bool *)field = true;
+    break;
+  case TEXT:
+  case CHOICE:
+    *(const char **)field = value;
+    break;
+  case LIST:
+    append(field, value);
+    break;
+  case WHOLE:
+    *(uint64_t *)field = (uint64_t)number;
+    break;
+  case REAL:
+    *(double *)field = number;
+    break;
+  }
+  return true;
+}
+
+static int code_of(size_t row) { return TABLE[row].letter ? TABLE[row].letter : LONG_ONLY + (int)row; }
+
+bool options_parse(options *out, int argc, char *const *argv, const char *allowed, wm_error *error) {
+  *out = (options){.argc = argc, .argv = argv, .seed = 1, .cache = "cold", .timeout_s = 120};
+  struct option longs[COUNT_OF(TABLE) + 1] = {{0}};
+  char shorts[2 * COUNT_OF(TABLE) + 3] = "-:";
+  size_t long_count = 0, short_count = 2;
+  for (size_t i = 0; i < COUNT_OF(TABLE); i++) {
+    if (!is_allowed(&TABLE[i], allowed))
+      continue;
+    longs[long_count++] = (struct option){TABLE[i].name, TABLE[i].kind != FLAG, NULL, code_of(i)};
+    if (TABLE[i].letter)
+      shorts[short_count++] = TABLE[i].letter;
+    if (TABLE[i].letter && TABLE[i].kind != FLAG)
+      shorts[short_count++] = ':';
+  }
+
+  char *const *const words = argv + 1; /* the command stands in for the program's name */
+  optind = 0;
+  for (;;) {
+    const char *const word = words[optind ? optind : 1];
+    const int code = getopt_long(argc - 1, words, shorts, longs, NULL);
+    if (code == -1)
+      break;
+    if (code == ':')
+      return wm_fail(error, "%s needs a value", word);
+    if (code == '?')
+      return wm_fail(error, "unknown option '%s'; see 'warpmark %s --help'", word, words[0]);
+    if (code == OPERAND)
+      append(&out->operands, optarg);
+    for (size_t i = 0; i < COUNT_OF(TABLE); i++)
+      if (code == code_of(i) && !store(out, &TABLE[i], optarg, error))
+        return false;
+  }
+  for (int i = optind; i < argc - 1; i++)
+    append(&out->operands, words[i]);
+  return true;
+}
+
+void options_free(options *self) {
+  const string_list lists[] = {self->operands, self->families, self->impls, self->axes, self->plugins};
+  for (size_t i = 0; i < COUNT_OF(lists); i++)
+    free((void *)lists[i].items);
+}
+
+void options_print_help(FILE *out, const char *allowed) {
+  for (const option_row *row = TABLE; row < TABLE + COUNT_OF(TABLE); row++) {
+    if (!is_allowed(row, allowed))
+      continue;
+    char *const form = format("--%s %s", row->name, row->operand);
+    if (row->letter)
+      fprintf(out, "  -%c, %-20s %s\n", row->letter, form, row->help);
+    else
+      fprintf(out, "      %-20s %s\n", form, row->help);
+    free(form);
+  }
+}
+
+bool selects(const string_list *lists, const char *name) {
+  for (size_t i = 0; i < lists->count; i++)
+    if (position_in(lists->items[i], name) >= 0)
+      return true;
+  return lists->count == 0;
+}
+
+void print_shell_word(FILE *out, const char *word) {
+  static const char PLAIN[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:";
+  if (*word && !word[strspn(word, PLAIN)]) {
+    fputs(word, out);
+    return;
+  }
+  fputc('\'', out);
+  for (; *word; word++)
+    if (*word == '\'')
+      fputs("'\\''", out);
+    else
+      fputc(*word, out);
+  fputc('\'', out);
+}

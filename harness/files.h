@@ -1,0 +1,24 @@
+/* Writing files so that a reader, a crash or a full disk never sees half of one. */
+#ifndef WARPMARK_HARNESS_FILES_H
+#define WARPMARK_HARNESS_FILES_H
+
+#include "support/base.h"
+
+typedef struct {
+  FILE *stream;
+  char *path;
+  char *temporary; /* NULL for a device or pipe, which is written directly */
+} output_file;
+
+bool output_open(output_file *file, const char *path, wm_error *error);
+/* Each of these ends the file. After a failed commit, what was at the path is still there. */
+bool output_commit(output_file *file, wm_error *error);
+void output_discard(output_file *file);
+
+/* Whether the path is a device or pipe, which can take a file only once. */
+bool is_stream(const char *path);
+
+bool write_text(const char *path, const char *text, wm_error *error);
+bool make_folders(const char *path, wm_error *error);
+
+#endif

@@ -1,0 +1,130 @@
+/* Opens the card, describes it, and holds the case's graph. */
+#include <nvtx3/nvToolsExt.h>
+#include <stdlib.h>
+
+#include "harness/gpu/internal.h"
+#include "support/text.h"
+
+gpu_card card;
+static cudaGraphExec_t recorded;
+
+bool note(cudaError_t error) {
+  if (card.first_error == cudaSuccess)
+    card.first_error = error;
+  return error == cudaSuccess;
+}
+
+static int attribute(enum cudaDeviceAttr which) {
+  int value = 0;
+  note(cudaDeviceGetAttribute(&value, which, card.number));
+  return value;
+}
+
+static void add_formatted(cJSON *object, const char *key, char *text) {
+  cJSON_AddStringToObject(object, key, text);
+  free(text);
+}
+
+static void add_driver(cJSON *run) {
+  char line[64] = "";
+  FILE *const file = fopen("/sys/module/nvidia/version", "r");
+  if (file && fgets(line, sizeof line, file))
+    cJSON_AddStringToObject(run, "driver", trim(line));
+  if (file)
+    fclose(file);
+  int version = 0;
+  note(cudaDriverGetVersion(&version));
+  add_formatted(run, "driver_cuda", format("%d.%d", version / 1000, version % 1000 / 10));
+}
+
+static void describe(cJSON *run) {
+  const struct cudaDeviceProp *const about = &card.properties;
+  char uuid[48] = "GPU";
+  for (size_t i = 0, length = 3; i < sizeof about->uuid.bytes; i++)
+    length += (size_t)snprintf(uuid + length, sizeof uuid - length, "%s%02x",
+                               i == 0 || (i >= 4 && i <= 10 && i % 2 == 0) ? "-" : "",
+                               (unsigned char)about->uuid.bytes[i]);
+  cJSON *const device = cJSON_AddObjectToObject(run, "device");
+  cJSON_AddStringToObject(device, "name", about->name);
+  cJSON_AddBoolToObject(device, "gpu", true);
+  cJSON_AddStringToObject(device, "uuid", uuid);
+  add_formatted(device, "compute_capability", format("%d.%d", about->major, about->minor));
+  cJSON_AddNumberToObject(device, "multiprocessors", about->multiProcessorCount);
+  json_add_whole(device, "memory_bytes", about->totalGlobalMem);
+  cJSON_AddNumberToObject(device, "l2_bytes", about->l2CacheSize);
+  cJSON_AddNumberToObject(device, "max_clock_mhz", attribute(cudaDevAttrClockRate) / 1000.0);
+  cJSON_AddNumberToObject(device, "memory_clock_mhz", attribute(cudaDevAttrMemoryClockRate) / 1000.0);
+  add_driver(run);
+  add_formatted(run, "toolkit", format("%d.%d", CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10));
+  const int cub = cub_version();
+  add_formatted(run, "cub", format("%d.%d.%d", cub / 100000, cub / 100 % 1000, cub % 100));
+}
+
+static graph_outcome record(const job *work) {
+  if (recorded)
+    note(cudaGraphExecDestroy(recorded));
+  recorded = NULL;
+  note(cudaStreamBeginCapture(card.stream, cudaStreamCaptureModeRelaxed));
+  work->call(work->context);
+  cudaGraph_t graph = NULL;
+  const cudaError_t ended = cudaStreamEndCapture(card.stream, &graph);
+  const bool ready = ended == cudaSuccess && cudaGraphInstantiate(&recorded, graph, 0) == cudaSuccess;
+  if (graph)
+    note(cudaGraphDestroy(graph));
+  cudaGetLastError(); /* a refused capture is an answer, not a fault */
+  if (ended == cudaErrorStreamCaptureUnjoined)
+    return GRAPH_UNJOINED;
+  return ready ? GRAPH_RECORDED : GRAPH_REFUSED;
+}
+
+static void replay(void) { note(cudaGraphLaunch(recorded, card.stream)); }
+
+static const char *take_error(void) {
+  const cudaError_t error = cudaGetLastError();
+  return error == cudaSuccess ? NULL : cudaGetErrorString(error);
+}
+
+static void push_range(const char *name) { nvtxRangePushA(name); }
+static void pop_range(void) { nvtxRangePop(); }
+
+gpu_state gpu_open(int device, bool capturing, const gpu_api **api, wm_error *error) {
+  static gpu_api table = {.space = &DEVICE_SPACE,
+                          .describe = describe,
+                          .measure_ceilings = measure_ceilings,
+                          .calibrate = calibrate_timer,
+                          .time = time_job,
+                          .probe = probe_streams,
+                          .record = record,
+                          .replay = replay,
+                          .capture = capture_job,
+                          .take_error = take_error,
+                          .push_range = push_range,
+                          .pop_range = pop_range};
+  *api = NULL;
+  int count = 0, driver = 0;
+  if (capturing)
+    capture_open();
+  const cudaError_t found = cudaGetDeviceCount(&count);
+  if (found != cudaSuccess) {
+    cudaDriverGetVersion(&driver);
+    wm_fail(error, "no GPU: %s", driver ? cudaGetErrorString(found) : "the NVIDIA driver is not installed");
+    return GPU_ABSENT;
+  }
+  if (device >= count) {
+    wm_fail(error, "--device %d: the devices are numbered 0 to %d", device, count - 1);
+    return GPU_BAD_NUMBER;
+  }
+  card.number = device;
+  if (note(cudaSetDevice(device)) && note(cudaGetDeviceProperties(&card.properties, device)) &&
+      note(cudaStreamCreateWithFlags(&card.stream, cudaStreamNonBlocking))) {
+    space_open();
+    timer_open();
+  }
+  if (!DEVICE_SPACE.finish(error)) {
+    fail_within(error, "device %d cannot be used", device);
+    return GPU_BROKEN;
+  }
+  table.stream = card.stream;
+  *api = &table;
+  return GPU_OPEN;
+}

@@ -1,0 +1,84 @@
+/* Times the harness's own kernels: the card's limits, and the timer's error. */
+#include <math.h>
+
+#include "harness/gpu/internal.h"
+#include "harness/statistics.h"
+
+enum { CEILING_BYTES = 1 << 30, SAMPLES = 25 };
+
+typedef struct {
+  char *from, *to;
+  size_t bytes;
+} transfer;
+
+static void copy_by_kernel(void *context) {
+  const transfer *const move = context;
+  launch_copy(move->to, move->from, move->bytes, card.stream);
+}
+
+static void copy_by_driver(void *context) {
+  const transfer *const move = context;
+  DEVICE_SPACE.copy(move->to, move->from, move->bytes);
+}
+
+static void read_both(void *context) {
+  const transfer *const move = context;
+  launch_read(move->from, 2 * move->bytes, (uint32_t *)(void *)move->to, card.stream);
+}
+
+static void do_nothing(void *context) {
+  (void)context;
+  launch_empty(card.stream);
+}
+
+static void spin(void *context) { launch_spin(*(const uint64_t *)context, card.stream); }
+
+static double median_us(void (*call)(void *), void *context) {
+  const job work = {NULL, call, context};
+  double times_us[SAMPLES];
+  bool gated = true;
+  time_job(&work, false, false);
+  for (size_t i = 0; i < SAMPLES; i++) {
+    const sample taken = time_job(&work, gated, true);
+    /* Twice in a row means that launches block, as under CUDA_LAUNCH_BLOCKING. */
+    if (taken.gate_gave_up)
+      gated = !time_job(&work, true, true).gate_gave_up;
+    times_us[i] = taken.us;
+  }
+  return median(times_us, SAMPLES);
+}
+
+bool measure_ceilings(cJSON *ceilings, wm_error *error) {
+  transfer move = {.bytes = min_u64(CEILING_BYTES, DEVICE_SPACE.free_bytes() / 4) / STREAM_GRAIN * STREAM_GRAIN};
+  move.from = DEVICE_SPACE.allocate(2 * move.bytes);
+  if (!move.from)
+    return wm_fail(error, "the device has no memory free for measuring its copy rate");
+  move.to = move.from + move.bytes;
+  DEVICE_SPACE.fill(move.from, 0x5A, 2 * move.bytes);
+  const double kilobytes = 2 * (double)move.bytes / 1000;
+  const double copy_us = fmin(median_us(copy_by_kernel, &move), median_us(copy_by_driver, &move));
+  json_add_real(ceilings, "copy_gbps", round(kilobytes / copy_us * 10) / 10);
+  json_add_real(ceilings, "read_gbps", round(kilobytes / median_us(read_both, &move) * 10) / 10);
+  cJSON_AddItemToObject(ceilings, "launch_us", json_microseconds(median_us(do_nothing, NULL)));
+  DEVICE_SPACE.release(move.from, 2 * move.bytes);
+  return DEVICE_SPACE.finish(error);
+}
+
+/* The overhead comes from a kernel that spins for no time, so the three durations test it and do not
+ * help to fit it. */
+bool calibrate_timer(cJSON *calibration, wm_error *error) {
+  uint64_t duration_ns = 0;
+  const double overhead_us = median_us(spin, &duration_ns);
+  cJSON_AddItemToObject(calibration, "overhead_us", json_microseconds(overhead_us));
+  cJSON *const points = cJSON_AddArrayToObject(calibration, "points");
+  for (duration_ns = 10000; duration_ns <= 1000000; duration_ns *= 10) {
+    const double known_us = (double)duration_ns / 1000, measured_us = median_us(spin, &duration_ns);
+    cJSON *const point = cJSON_CreateObject();
+    cJSON_AddItemToArray(points, point);
+    cJSON_AddItemToObject(point, "known_us", json_microseconds(known_us));
+    cJSON_AddItemToObject(point, "measured_us", json_microseconds(measured_us));
+    cJSON_AddItemToObject(point, "error_us", json_microseconds(measured_us - overhead_us - known_us));
+    cJSON_AddItemToObject(point, "allowed_us", json_microseconds(0.5 + 0.002 * known_us));
+  }
+  return DEVICE_SPACE.finish(error);
+}

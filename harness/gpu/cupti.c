@@ -1,0 +1,145 @@
+/* Collects launches and NVTX ranges from CUPTI, which is loaded at run time so that the program starts
+ * without it. */
+#include <cupti.h>
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "harness/gpu/internal.h"
+#include "harness/gpu/trace.h"
+
+/* Later versions of this record only add fields. */
+typedef CUpti_ActivityKernel9 kernel_record;
+
+enum { BUFFER_BYTES = 1 << 20 };
+
+static const CUpti_ActivityKind KINDS[] = {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_RUNTIME,
+                                           CUPTI_ACTIVITY_KIND_DRIVER, CUPTI_ACTIVITY_KIND_MARKER};
+
+#define CUPTI_FUNCTIONS(X)                                                                         \
+  X(cuptiActivityRegisterCallbacks)                                                                \
+  X(cuptiActivityEnable)                                                                           \
+  X(cuptiActivityDisable)                                                                          \
+  X(cuptiActivityFlushAll)                                                                         \
+  X(cuptiActivityGetNextRecord)                                                                    \
+  X(cuptiGetResultString)                                                                          \
+  X(cuptiGetTimestamp)
+
+static struct {
+#define DECLARE(name) __typeof__(name) *(name);
+  CUPTI_FUNCTIONS(DECLARE)
+  bool loaded, registered;
+  wm_error why_not;
+} cupti;
+
+/* CUPTI may deliver buffers on a thread of its own. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static trace collected;
+
+void capture_open(void) {
+  char *const name = format("libcupti.so.%d", CUDART_VERSION / 1000);
+  void *const library = dlopen(name, RTLD_NOW | RTLD_LOCAL);
+  free(name);
+  cupti.loaded = library != NULL;
+#define LOAD(name) cupti.loaded = cupti.loaded && (*(void **)&cupti.name = dlsym(library, #name));
+  CUPTI_FUNCTIONS(LOAD)
+  Dl_info where;
+  if (!cupti.loaded)
+    wm_fail(&cupti.why_not, "CUPTI could not be loaded: %s", dlerror());
+  else if (dladdr(*(void **)&cupti.cuptiActivityEnable, &where))
+    setenv("NVTX_INJECTION64_PATH", where.dli_fname, 0);
+}
+
+static void add_kernel(const kernel_record *kernel) {
+  char *const readable = demangle(kernel->name);
+  const launch_resources resources = {
+      .threads = kernel->blockX * kernel->blockY * kernel->blockZ,
+      .registers = kernel->registersPerThread,
+      .static_shared_bytes = (size_t)kernel->staticSharedMemory,
+      .dynamic_shared_bytes = (size_t)kernel->dynamicSharedMemory,
+      .carveout_percent = kernel->isSharedMemoryCarveoutRequested ? kernel->sharedMemoryCarveoutRequested : -1};
+  traced_kernel traced = {.grid = {kernel->gridX, kernel->gridY, kernel->gridZ},
+                          .block = {kernel->blockX, kernel->blockY, kernel->blockZ},
+                          .registers = resources.registers,
+                          .shared_bytes = resources.static_shared_bytes + resources.dynamic_shared_bytes,
+                          .local_bytes = kernel->localMemoryPerThread,
+                          .start_ns = kernel->start,
+                          .end_ns = kernel->end,
+                          .correlation = kernel->correlationId};
+  traced.occupancy = theoretical_occupancy(&card.properties, resources, &traced.occupancy_limit);
+  trace_add_kernel(&collected, traced, readable ? readable : kernel->name);
+  free(readable);
+}
+
+static void add_record(const CUpti_Activity *record) {
+  if (record->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) {
+    add_kernel((const void *)record);
+  } else if (record->kind == CUPTI_ACTIVITY_KIND_MARKER) {
+    const CUpti_ActivityMarker2 *const marker = (const void *)record;
+    if (marker->flags & (CUPTI_ACTIVITY_FLAG_MARKER_START | CUPTI_ACTIVITY_FLAG_MARKER_END))
+      trace_add_marker(&collected, marker->id, marker->timestamp, marker->objectId.pt.threadId,
+                       marker->flags & CUPTI_ACTIVITY_FLAG_MARKER_START, marker->name);
+  } else if (record->kind == CUPTI_ACTIVITY_KIND_RUNTIME || record->kind == CUPTI_ACTIVITY_KIND_DRIVER) {
+    const CUpti_ActivityAPI *const api = (const void *)record;
+    trace_add_call(&collected, (traced_call){api->correlationId, api->threadId, api->start});
+  }
+}
+
+static void CUPTIAPI give_buffer(uint8_t **buffer, size_t *size, size_t *max_records) {
+  *buffer = allocate(BUFFER_BYTES, 1);
+  *size = BUFFER_BYTES;
+  *max_records = 0;
+}
+
+static void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t *buffer, size_t size, size_t used) {
+  (void)context;
+  (void)stream;
+  (void)size;
+  pthread_mutex_lock(&lock);
+  for (CUpti_Activity *record = NULL; cupti.cuptiActivityGetNextRecord(buffer, used, &record) == CUPTI_SUCCESS;)
+    add_record(record);
+  pthread_mutex_unlock(&lock);
+  free(buffer);
+}
+
+static bool succeeded(CUptiResult result, wm_error *error) {
+  const char *text = "an unknown error";
+  if (result == CUPTI_SUCCESS)
+    return true;
+  cupti.cuptiGetResultString(result, &text);
+  return wm_fail(error, "CUPTI refused: %s", text);
+}
+
+bool capture_job(const job *work, bool cold, cJSON *result, wm_error *error) {
+  if (!cupti.loaded)
+    return wm_fail(error, "%s", cupti.why_not.text);
+  if (!cupti.registered && !succeeded(cupti.cuptiActivityRegisterCallbacks(give_buffer, take_buffer), error))
+    return false;
+  cupti.registered = true;
+
+  bool ok = true;
+  for (size_t i = 0; ok && i < COUNT_OF(KINDS); i++)
+    ok = succeeded(cupti.cuptiActivityEnable(KINDS[i]), error);
+  uint64_t from_ns = 0, to_ns = 0;
+  /* The first call pays for CUPTI's own set-up; the second is kept. */
+  for (int pass = 0; ok && pass < 2; pass++) {
+    work->reset(work->context);
+    if (cold)
+      evict_l2();
+    note(cudaStreamSynchronize(card.stream));
+    cupti.cuptiGetTimestamp(&from_ns);
+    work->call(work->context);
+    cupti.cuptiGetTimestamp(&to_ns);
+    note(cudaDeviceSynchronize());
+  }
+  for (size_t i = 0; i < COUNT_OF(KINDS); i++)
+    cupti.cuptiActivityDisable(KINDS[i]);
+  ok = succeeded(cupti.cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED), error) && ok;
+
+  pthread_mutex_lock(&lock);
+  if (ok)
+    trace_report(&collected, from_ns, to_ns, result);
+  trace_clear(&collected);
+  pthread_mutex_unlock(&lock);
+  return ok;
+}

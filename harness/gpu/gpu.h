@@ -1,0 +1,60 @@
+/* Everything that the worker does with a GPU. A build without the toolkit has only gpu_open. */
+#ifndef WARPMARK_HARNESS_GPU_H
+#define WARPMARK_HARNESS_GPU_H
+
+#include "harness/worker/space.h"
+#include "support/json.h"
+
+/* One call of an implementation. */
+typedef struct {
+  void (*reset)(void *context); /* queues the poisoning of outputs and restoring of in-out buffers */
+  void (*call)(void *context);
+  void *context;
+} job;
+
+typedef struct {
+  double us;
+  double enqueue_us; /* how long the host spent in the call */
+  bool gate_gave_up; /* then the time is not to be used */
+} sample;
+
+typedef struct {
+  bool early; /* something wrote before the caller's stream reached the call */
+  bool late;  /* something wrote after the caller's stream had passed it */
+  bool synchronises;
+} stream_use;
+
+typedef enum { GRAPH_RECORDED, GRAPH_UNJOINED, GRAPH_REFUSED } graph_outcome;
+
+typedef struct {
+  const memory_space *space;
+  wm_stream stream;
+  void (*describe)(cJSON *run);
+  bool (*measure_ceilings)(cJSON *ceilings, wm_error *error);
+  bool (*calibrate)(cJSON *calibration, wm_error *error);
+  sample (*time)(const job *work, bool gated, bool cold);
+  /* Makes one call behind the gate and watches what it may write. A short patience suits code that is
+   * known to synchronise. */
+  stream_use (*probe)(const job *work, const span *written, size_t count, bool patient);
+  /* Holds one graph at a time. */
+  graph_outcome (*record)(const job *work);
+  void (*replay)(void);
+  /* Adds `kernels` and `ranges` to a case's result. */
+  bool (*capture)(const job *work, bool cold, cJSON *result, wm_error *error);
+  /* The runtime's error from the last failed call, or NULL. */
+  const char *(*take_error)(void);
+  void (*push_range)(const char *name);
+  void (*pop_range)(void);
+} gpu_api;
+
+typedef enum {
+  GPU_OPEN,
+  GPU_ABSENT,     /* no toolkit in this build, no driver or no card */
+  GPU_BAD_NUMBER, /* there are cards, but not this one */
+  GPU_BROKEN      /* the card exists and cannot be used */
+} gpu_state;
+
+/* `capturing` prepares CUPTI, which must happen before the first NVTX call. */
+gpu_state gpu_open(int device, bool capturing, const gpu_api **api, wm_error *error);
+
+#endif

@@ -1,0 +1,43 @@
+/* Shared by the files of this folder. A worker opens one card, once. */
+#ifndef WARPMARK_HARNESS_GPU_INTERNAL_H
+#define WARPMARK_HARNESS_GPU_INTERNAL_H
+
+#include <cuda_runtime_api.h>
+
+#include "harness/gpu/gpu.h"
+#include "harness/gpu/probes.h"
+
+typedef struct {
+  int number;
+  struct cudaDeviceProp properties;
+  cudaStream_t stream;
+  cudaError_t first_error;
+} gpu_card;
+
+extern gpu_card card;
+
+/* Keeps the first error for DEVICE_SPACE.finish to report, and returns whether there was none. */
+bool note(cudaError_t error);
+
+/* device_space.c */
+extern const memory_space DEVICE_SPACE;
+enum { DIGEST_SLOTS = 4 };
+void space_open(void);
+void queue_digest(const span *spans, size_t count, size_t slot);
+void read_digests(uint64_t digests[DIGEST_SLOTS]);
+
+/* timer.c */
+void timer_open(void);
+void evict_l2(void);
+sample time_job(const job *work, bool gated, bool cold);
+stream_use probe_streams(const job *work, const span *written, size_t count, bool patient);
+
+/* ceilings.c */
+bool measure_ceilings(cJSON *ceilings, wm_error *error);
+bool calibrate_timer(cJSON *calibration, wm_error *error);
+
+/* cupti.c */
+void capture_open(void);
+bool capture_job(const job *work, bool cold, cJSON *result, wm_error *error);
+
+#endif

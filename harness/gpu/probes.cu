@@ -1,0 +1,141 @@
+#include "harness/gpu/probes.h"
+
+#include <cub/version.cuh>
+#include <cuda_occupancy.h>
+#include <cxxabi.h>
+#include <math.h>
+
+namespace {
+
+constexpr int THREADS = 256;
+constexpr int READS_PER_THREAD = STREAM_GRAIN / (THREADS * sizeof(uint4)) / 4;
+
+__device__ uint64_t clock_ns() {
+  uint64_t now = 0;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+  return now;
+}
+
+__global__ void harness_gate(gate_flags *flags, uint64_t patience_ns) {
+  const uint64_t start = clock_ns();
+  while (!flags->open)
+    if (clock_ns() - start > patience_ns) {
+      flags->gave_up = 1;
+      return;
+    }
+}
+
+__global__ void harness_spin(uint64_t duration_ns) {
+  const uint64_t start = clock_ns();
+  while (clock_ns() - start < duration_ns) {
+  }
+}
+
+__global__ void harness_empty() {}
+
+__global__ void harness_read(const uint4 *from, uint32_t *sink) {
+  from += static_cast<size_t>(blockIdx.x) * THREADS * READS_PER_THREAD + threadIdx.x;
+  uint32_t folded = 0;
+#pragma unroll
+  for (size_t i = 0; i < READS_PER_THREAD; i++) {
+    const uint4 chunk = from[i * THREADS];
+    folded ^= chunk.x ^ chunk.y ^ chunk.z ^ chunk.w;
+  }
+  if (folded == 0x9E3779B9) // rarely true, but the loads must happen to find out
+    *sink = folded;
+}
+
+__global__ void harness_copy(uint4 *to, const uint4 *from) {
+  const size_t i = static_cast<size_t>(blockIdx.x) * THREADS + threadIdx.x;
+  to[i] = from[i];
+}
+
+template <typename Word>
+__global__ void harness_digest(const Word *data, size_t count, uint64_t key, unsigned long long *sum) {
+  unsigned long long own = 0;
+  const size_t stride = static_cast<size_t>(gridDim.x) * THREADS;
+#pragma unroll 4
+  for (size_t i = static_cast<size_t>(blockIdx.x) * THREADS + threadIdx.x; i < count; i += stride) {
+    uint64_t x = key + data[i] + i * 0x9E3779B97F4A7C15U;
+    x = (x ^ (x >> 30)) * 0xBF58476D1CE4E5B9U;
+    x = (x ^ (x >> 27)) * 0x94D049BB133111EBU;
+    own += x ^ (x >> 31);
+  }
+  for (int bits = 16; bits > 0; bits /= 2)
+    own += __shfl_xor_sync(0xFFFFFFFF, own, bits);
+  if (threadIdx.x % 32 == 0)
+    atomicAdd(sum, own);
+}
+
+template <typename Word>
+void digest_words(const void *data, size_t bytes, uint64_t key, uint64_t *sum, cudaStream_t stream) {
+  const size_t count = bytes / sizeof(Word), blocks = count / THREADS / 8 + 1;
+  harness_digest<<<static_cast<unsigned>(blocks < 2048 ? blocks : 2048), THREADS, 0, stream>>>(
+      static_cast<const Word *>(data), count, key, reinterpret_cast<unsigned long long *>(sum));
+}
+
+} // namespace
+
+void launch_gate(gate_flags *flags, uint64_t patience_ns, cudaStream_t stream) {
+  harness_gate<<<1, 1, 0, stream>>>(flags, patience_ns);
+}
+
+void launch_spin(uint64_t duration_ns, cudaStream_t stream) {
+  harness_spin<<<1, 1, 0, stream>>>(duration_ns);
+}
+
+void launch_empty(cudaStream_t stream) { harness_empty<<<1, 1, 0, stream>>>(); }
+
+void launch_read(const void *from, size_t bytes, uint32_t *sink, cudaStream_t stream) {
+  const auto blocks = static_cast<unsigned>(bytes / sizeof(uint4) / THREADS / READS_PER_THREAD);
+  harness_read<<<blocks, THREADS, 0, stream>>>(static_cast<const uint4 *>(from), sink);
+}
+
+void launch_copy(void *to, const void *from, size_t bytes, cudaStream_t stream) {
+  const auto blocks = static_cast<unsigned>(bytes / sizeof(uint4) / THREADS);
+  harness_copy<<<blocks, THREADS, 0, stream>>>(static_cast<uint4 *>(to), static_cast<const uint4 *>(from));
+}
+
+void launch_digest(const void *data, size_t bytes, uint64_t key, uint64_t *sum, cudaStream_t stream) {
+  if ((reinterpret_cast<uintptr_t>(data) | bytes) % 4 == 0)
+    digest_words<uint32_t>(data, bytes, key, sum, stream);
+  else
+    digest_words<uint8_t>(data, bytes, key, sum, stream);
+}
+
+double theoretical_occupancy(const cudaDeviceProp *device, launch_resources launch, const char **limit) {
+  const cudaOccDeviceProp properties(*device);
+  cudaOccFuncAttributes kernel;
+  kernel.maxThreadsPerBlock = device->maxThreadsPerBlock;
+  kernel.numRegs = launch.registers;
+  kernel.sharedSizeBytes = launch.static_shared_bytes;
+  kernel.shmemLimitConfig = FUNC_SHMEM_LIMIT_OPTIN;
+  kernel.maxDynamicSharedSizeBytes = launch.dynamic_shared_bytes;
+  kernel.numBlockBarriers = 1;
+  cudaOccDeviceState state;
+  state.carveoutConfig = launch.carveout_percent;
+  cudaOccResult result{};
+  *limit = "unknown";
+  if (cudaOccMaxActiveBlocksPerMultiprocessor(&result, &properties, &kernel, &state, launch.threads,
+                                              launch.dynamic_shared_bytes) != CUDA_OCC_SUCCESS)
+    return NAN;
+  const struct {
+    unsigned factor;
+    const char *name;
+  } limits[] = {{OCC_LIMIT_BLOCKS, "blocks"},
+                {OCC_LIMIT_SHARED_MEMORY, "shared memory"},
+                {OCC_LIMIT_REGISTERS, "registers"},
+                {OCC_LIMIT_WARPS, "warps"}};
+  for (const auto &candidate : limits)
+    if (result.limitingFactors & candidate.factor)
+      *limit = candidate.name;
+  const int warps = (launch.threads + device->warpSize - 1) / device->warpSize;
+  return static_cast<double>(result.activeBlocksPerMultiprocessor * warps * device->warpSize) /
+         device->maxThreadsPerMultiProcessor;
+}
+
+char *demangle(const char *name) {
+  return name[0] == '_' ? abi::__cxa_demangle(name, nullptr, nullptr, nullptr) : nullptr;
+}
+
+int cub_version(void) { return CUB_VERSION; }

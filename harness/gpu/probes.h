@@ -1,0 +1,45 @@
+/* The harness's own kernels, and the calls that need C++. */
+#ifndef WARPMARK_HARNESS_GPU_PROBES_H
+#define WARPMARK_HARNESS_GPU_PROBES_H
+
+#include <cuda_runtime_api.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* In host memory that the device can reach. */
+typedef struct {
+  volatile uint32_t open, gave_up;
+} gate_flags;
+
+void launch_gate(gate_flags *flags, uint64_t patience_ns, cudaStream_t stream);
+void launch_spin(uint64_t duration_ns, cudaStream_t stream);
+void launch_empty(cudaStream_t stream);
+/* `bytes` is a multiple of STREAM_GRAIN. `sink` is a word that may be overwritten. */
+enum { STREAM_GRAIN = 1 << 16 };
+void launch_read(const void *from, size_t bytes, uint32_t *sink, cudaStream_t stream);
+void launch_copy(void *to, const void *from, size_t bytes, cudaStream_t stream);
+/* Adds a hash of each word and its position to `sum`. */
+void launch_digest(const void *data, size_t bytes, uint64_t key, uint64_t *sum, cudaStream_t stream);
+
+typedef struct {
+  int threads, registers;
+  size_t static_shared_bytes, dynamic_shared_bytes;
+  int carveout_percent; /* -1 if the kernel has no preference */
+} launch_resources;
+
+/* The share of a multiprocessor's warps that the launch can keep resident, or NaN. */
+double theoretical_occupancy(const struct cudaDeviceProp *device, launch_resources launch,
+                             const char **limit);
+
+/* For the caller to free. NULL if the name is not mangled. */
+char *demangle(const char *name);
+
+int cub_version(void);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,199 @@
+#include "harness/gpu/trace.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_TEMPLATE_TEXT = 48 };
+
+char *short_kernel_name(const char *signature) {
+  static const char ANONYMOUS[] = "(anonymous namespace)::";
+  char *const name = allocate(strlen(signature) + 1, 1);
+  size_t length = 0, word = 0, template_start = 0;
+  int depth = 0;
+  for (const char *at = signature; *at; at++) {
+    if (strncmp(at, ANONYMOUS, strlen(ANONYMOUS)) == 0) {
+      at += strlen(ANONYMOUS) - 1;
+    } else if (depth == 0 && *at == '(') {
+      break;
+    } else if (at[0] == ':' && at[1] == ':') {
+      length = depth ? word : 0;
+      template_start = depth ? template_start : 0;
+      at++;
+    } else if (depth == 0 && *at == ' ') {
+      length = template_start = 0;
+    } else {
+      if (*at == '<' && depth++ == 0)
+        template_start = length;
+      depth -= *at == '>';
+      name[length++] = *at;
+      word = strchr("<>(), ", *at) ? length : word;
+    }
+  }
+  name[template_start && length - template_start > MAX_TEMPLATE_TEXT ? template_start : length] = '\0';
+  return name;
+}
+
+void trace_add_kernel(trace *self, traced_kernel kernel, const char *signature) {
+  kernel.name = short_kernel_name(signature);
+  self->kernels = grow(self->kernels, self->kernel_count, sizeof kernel);
+  self->kernels[self->kernel_count++] = kernel;
+}
+
+void trace_add_call(trace *self, traced_call call) {
+  self->calls = grow(self->calls, self->call_count, sizeof call);
+  self->calls[self->call_count++] = call;
+}
+
+void trace_add_marker(trace *self, uint32_t id, uint64_t at_ns, uint32_t thread, bool starts, const char *name) {
+  self->markers = grow(self->markers, self->marker_count, sizeof *self->markers);
+  self->markers[self->marker_count++] =
+      (traced_marker){starts ? format("%s", name ? name : "") : NULL, id, thread, at_ns};
+}
+
+void trace_clear(trace *self) {
+  for (size_t i = 0; i < self->kernel_count; i++)
+    free(self->kernels[i].name);
+  for (size_t i = 0; i < self->marker_count; i++)
+    free(self->markers[i].name);
+  free(self->kernels);
+  free(self->calls);
+  free(self->markers);
+  *self = (trace){0};
+}
+
+static int order(uint64_t a, uint64_t b) { return (a > b) - (a < b); }
+
+static int by_correlation(const void *a, const void *b) {
+  return order(((const traced_call *)a)->correlation, ((const traced_call *)b)->correlation);
+}
+
+static int by_launch(const void *a, const void *b) {
+  const traced_kernel *const left = a, *const right = b;
+  const int by_call = order(left->correlation, right->correlation);
+  return by_call ? by_call : order(left->start_ns, right->start_ns);
+}
+
+static int by_time(const void *a, const void *b) {
+  const traced_marker *const left = a, *const right = b;
+  if (left->at_ns != right->at_ns)
+    return order(left->at_ns, right->at_ns);
+  return left->id != right->id ? order(left->id, right->id) : order(!left->name, !right->name);
+}
+
+/* Ranges with one name and parent are added together. */
+typedef struct {
+  const char *name;
+  size_t parent, count, launches;
+  uint64_t gpu_ns;
+} range_total;
+
+typedef struct {
+  uint32_t id, thread;
+  size_t total;
+} open_range;
+
+typedef struct {
+  range_total *totals;
+  open_range *open;
+  size_t total_count, open_count, next_marker;
+} sweep;
+
+static const size_t NO_RANGE = SIZE_MAX;
+
+static size_t innermost(const sweep *state, uint32_t thread) {
+  for (size_t i = state->open_count; i-- > 0;)
+    if (state->open[i].thread == thread)
+      return state->open[i].total;
+  return NO_RANGE;
+}
+
+static void open_marker(sweep *state, const traced_marker *marker) {
+  const size_t parent = innermost(state, marker->thread);
+  size_t total = 0;
+  while (total < state->total_count &&
+         (state->totals[total].parent != parent || strcmp(state->totals[total].name, marker->name) != 0))
+    total++;
+  if (total == state->total_count)
+    state->totals[state->total_count++] = (range_total){.name = marker->name, .parent = parent};
+  state->totals[total].count++;
+  state->open[state->open_count++] = (open_range){marker->id, marker->thread, total};
+}
+
+static void close_marker(sweep *state, const traced_marker *marker) {
+  for (size_t i = state->open_count; i-- > 0;)
+    if (state->open[i].id == marker->id) {
+      memmove(&state->open[i], &state->open[i + 1], (--state->open_count - i) * sizeof *state->open);
+      return;
+    }
+}
+
+static void advance(sweep *state, const trace *self, uint64_t from_ns, uint64_t to_ns) {
+  for (; state->next_marker < self->marker_count; state->next_marker++) {
+    const traced_marker *const marker = &self->markers[state->next_marker];
+    if (marker->at_ns > to_ns)
+      return;
+    if (!marker->name)
+      close_marker(state, marker);
+    else if (marker->at_ns >= from_ns)
+      open_marker(state, marker);
+  }
+}
+
+static cJSON *kernel_json(const traced_kernel *kernel, const char *range) {
+  cJSON *const json = cJSON_CreateObject();
+  cJSON_AddStringToObject(json, "name", kernel->name);
+  cJSON_AddItemToObject(json, "grid", cJSON_CreateIntArray(kernel->grid, 3));
+  cJSON_AddItemToObject(json, "block", cJSON_CreateIntArray(kernel->block, 3));
+  cJSON_AddNumberToObject(json, "registers", kernel->registers);
+  json_add_whole(json, "shared_bytes", kernel->shared_bytes);
+  json_add_whole(json, "local_bytes", kernel->local_bytes);
+  json_add_real(json, "occupancy", kernel->occupancy);
+  cJSON_AddStringToObject(json, "occupancy_limit", kernel->occupancy_limit);
+  cJSON_AddItemToObject(json, "gpu_us", json_microseconds((double)(kernel->end_ns - kernel->start_ns) / 1000));
+  if (range)
+    cJSON_AddStringToObject(json, "range", range);
+  return json;
+}
+
+static void report_ranges(const sweep *state, cJSON *ranges) {
+  for (const range_total *total = state->totals; total < state->totals + state->total_count; total++) {
+    cJSON *const json = cJSON_CreateObject();
+    cJSON_AddItemToArray(ranges, json);
+    cJSON_AddStringToObject(json, "name", total->name);
+    if (total->parent != NO_RANGE)
+      json_add_whole(json, "parent", total->parent);
+    json_add_whole(json, "count", total->count);
+    json_add_whole(json, "launches", total->launches);
+    cJSON_AddItemToObject(json, "gpu_us", json_microseconds((double)total->gpu_ns / 1000));
+  }
+}
+
+void trace_report(trace *self, uint64_t from_ns, uint64_t to_ns, cJSON *result) {
+  if (self->call_count)
+    qsort(self->calls, self->call_count, sizeof *self->calls, by_correlation);
+  if (self->kernel_count)
+    qsort(self->kernels, self->kernel_count, sizeof *self->kernels, by_launch);
+  if (self->marker_count)
+    qsort(self->markers, self->marker_count, sizeof *self->markers, by_time);
+  sweep state = {.totals = allocate(self->marker_count, sizeof *state.totals),
+                 .open = allocate(self->marker_count, sizeof *state.open)};
+  cJSON *const kernels = cJSON_AddArrayToObject(result, "kernels");
+  for (size_t i = 0; i < self->kernel_count && self->call_count; i++) {
+    const traced_kernel *const kernel = &self->kernels[i];
+    const traced_call key = {.correlation = kernel->correlation};
+    const traced_call *const call = bsearch(&key, self->calls, self->call_count, sizeof key, by_correlation);
+    if (!call || call->at_ns < from_ns || call->at_ns > to_ns)
+      continue;
+    advance(&state, self, from_ns, call->at_ns);
+    const size_t inner = innermost(&state, call->thread);
+    cJSON_AddItemToArray(kernels, kernel_json(kernel, inner == NO_RANGE ? NULL : state.totals[inner].name));
+    for (size_t total = inner; total != NO_RANGE; total = state.totals[total].parent) {
+      state.totals[total].launches++;
+      state.totals[total].gpu_ns += kernel->end_ns - kernel->start_ns;
+    }
+  }
+  advance(&state, self, from_ns, to_ns);
+  report_ranges(&state, cJSON_AddArrayToObject(result, "ranges"));
+  free(state.totals);
+  free(state.open);
+}

@@ -1,0 +1,50 @@
+/* Joins a profiler's records into a case's `kernels` and `ranges`. An NVTX range is an interval on a
+ * host thread, so a kernel belongs to the ranges that were open at its launch call. */
+#ifndef WARPMARK_HARNESS_GPU_TRACE_H
+#define WARPMARK_HARNESS_GPU_TRACE_H
+
+#include "support/json.h"
+
+typedef struct {
+  char *name;
+  int grid[3], block[3];
+  int registers;
+  size_t shared_bytes, local_bytes;
+  double occupancy;
+  const char *occupancy_limit;
+  uint64_t start_ns, end_ns;
+  uint32_t correlation;
+} traced_kernel;
+
+typedef struct {
+  uint32_t correlation, thread;
+  uint64_t at_ns;
+} traced_call;
+
+typedef struct {
+  char *name; /* NULL at a range's end */
+  uint32_t id, thread;
+  uint64_t at_ns;
+} traced_marker;
+
+typedef struct {
+  traced_kernel *kernels;
+  traced_call *calls;
+  traced_marker *markers;
+  size_t kernel_count, call_count, marker_count;
+} trace;
+
+/* Records may come in any order. Names are copied. */
+void trace_add_kernel(trace *self, traced_kernel kernel, const char *signature);
+void trace_add_call(trace *self, traced_call call);
+void trace_add_marker(trace *self, uint32_t id, uint64_t at_ns, uint32_t thread, bool starts, const char *name);
+
+/* Reports what was launched or opened in [from_ns, to_ns]. */
+void trace_report(trace *self, uint64_t from_ns, uint64_t to_ns, cJSON *result);
+void trace_clear(trace *self);
+
+/* A signature without its return type, namespaces, parameters, and template arguments if they are
+ * long. For the caller to free. */
+char *short_kernel_name(const char *signature);
+
+#endif

@@ -1,0 +1,34 @@
+/* Turns a suite and the user's selection into the list of cases to run. */
+#ifndef WARPMARK_HARNESS_PLAN_H
+#define WARPMARK_HARNESS_PLAN_H
+
+#include "harness/plan/input.h"
+#include "harness/plan/suite.h"
+
+typedef struct {
+  const family_entry *family;
+  const wm_impl *impl;
+  double values[MAX_AXES];
+} case_spec;
+
+typedef struct {
+  registry known;
+  input_file input;
+  const char *suite_name;
+  case_spec *cases; /* the implementations of one input are adjacent */
+  size_t count;
+  uint32_t rounds;
+  double budget_s;
+} plan;
+
+/* Every error is the user's. Call plan_close whatever the outcome. */
+bool plan_open(plan *out, const options *given, const char *default_suite, bool checking,
+               wm_error *error);
+void plan_close(plan *self);
+
+/* Whether an axis has any meaning for the case, and so appears in its parameters. */
+bool axis_applies(const case_spec *spec, size_t axis, const input_file *input);
+/* "scan/tuned/type=f32,n=1048576", for the caller to free. */
+char *case_id(const case_spec *spec, const input_file *input);
+
+#endif

@@ -1,0 +1,185 @@
+#include "harness/plan/suite.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "harness/embedded.h"
+#include "support/json.h"
+
+enum { SUITE_VERSION = 1, MAX_SUITE_BYTES = 16 << 20, DEFAULT_BUDGET_S = 60 };
+
+static suite_sweep *add_sweep(suite *self, const family_entry *family) {
+  self->sweeps = grow(self->sweeps, self->count, sizeof *self->sweeps);
+  self->sweeps[self->count] = (suite_sweep){.family = family, .host_max_n = HUGE_VAL};
+  return &self->sweeps[self->count++];
+}
+
+static bool read_scalar(const wm_axis *axis, const cJSON *value, value_list *list, wm_error *error) {
+  if (cJSON_IsString(value))
+    return parse_values(axis, value->valuestring, list, error);
+  if (cJSON_IsBool(value))
+    return parse_values(axis, cJSON_IsTrue(value) ? "yes" : "no", list, error);
+  if (!cJSON_IsNumber(value))
+    return wm_fail(error, "%s: expected a number, a string or a list of them", axis->name);
+  char digits[32];
+  snprintf(digits, sizeof digits, "%.17g", value->valuedouble);
+  return parse_values(axis, digits, list, error);
+}
+
+static bool read_values(const wm_axis *axis, const cJSON *value, value_list *list, wm_error *error) {
+  if (!cJSON_IsArray(value) || !value->child)
+    return read_scalar(axis, value, list, error);
+  for (const cJSON *item = value->child; item; item = item->next)
+    if (!read_scalar(axis, item, list, error))
+      return false;
+  return true;
+}
+
+/* Leaves `value` alone if the key is absent. */
+static bool read_setting(const cJSON *object, wm_axis setting, double *value, wm_error *error) {
+  const cJSON *const item = cJSON_GetObjectItem(object, setting.name);
+  value_list list = {0};
+  bool ok = !item || read_scalar(&setting, item, &list, error);
+  if (ok && list.count > 1)
+    ok = wm_fail(error, "%s: expected one value", setting.name);
+  if (ok && list.count == 1)
+    *value = list.values[0];
+  free(list.values);
+  return ok;
+}
+
+static bool read_axes(suite_sweep *sweep, const cJSON *axes, wm_error *error) {
+  const family_entry *const family = sweep->family;
+  if (!cJSON_IsObject(axes))
+    return wm_fail(error, "expected an object");
+  for (const cJSON *item = axes->child; item; item = item->next) {
+    const int axis = find_axis(family, item->string);
+    if (axis < 0) {
+      wm_fail(error, "unknown axis '%s'; the axes of %s are ", item->string, family->table.name);
+      for (size_t i = 0; i < family->axis_count; i++)
+        list_in_error(error, family->axes[i].name);
+      return false;
+    }
+    if (sweep->axes[axis].count)
+      return wm_fail(error, "the axis '%s' appears twice", item->string);
+    if (!read_values(&family->axes[axis], item, &sweep->axes[axis], error))
+      return false;
+  }
+  return true;
+}
+
+static bool read_impls(suite_sweep *sweep, const cJSON *impls, wm_error *error) {
+  if (!cJSON_IsArray(impls) || !impls->child)
+    return wm_fail(error, "expected a list of names");
+  for (const cJSON *item = impls->child; item; item = item->next) {
+    const char *const name = cJSON_IsString(item) ? item->valuestring : "";
+    if (!find_impl(sweep->family, name)) {
+      wm_fail(error, "unknown implementation '%s'; those of %s are ", name, sweep->family->table.name);
+      for (size_t i = 0; i < sweep->family->impl_count; i++)
+        list_in_error(error, sweep->family->impls[i].name);
+      return false;
+    }
+    char *const before = sweep->impls;
+    if (before && position_in(before, name) >= 0)
+      continue;
+    sweep->impls = before ? format("%s,%s", before, name) : format("%s", name);
+    free(before);
+  }
+  return true;
+}
+
+static bool read_sweep(suite *self, const cJSON *json, const registry *known, wm_error *error) {
+  if (!json_check_keys(json, "family,impls,axes,host_max_n,description", error))
+    return false;
+  const family_entry *const family = find_family(known, json_text(json, "family"), error);
+  if (!family)
+    return false;
+  suite_sweep *const sweep = add_sweep(self, family);
+  const cJSON *const axes = cJSON_GetObjectItem(json, "axes");
+  const cJSON *const impls = cJSON_GetObjectItem(json, "impls");
+  if (axes && !read_axes(sweep, axes, error))
+    return fail_within(error, "axes");
+  if (impls && !read_impls(sweep, impls, error))
+    return fail_within(error, "impls");
+  return read_setting(json, (wm_axis){"host_max_n", .low = -1, .high = 0x1p48}, &sweep->host_max_n, error);
+}
+
+static bool read_suite(suite *self, const cJSON *root, const registry *known, wm_error *error) {
+  const double version = json_number(root, "suite");
+  if (version > SUITE_VERSION)
+    return wm_fail(error, "it is a version %g suite; this program reads up to %d", version, SUITE_VERSION);
+  double rounds = 1, checked_version = SUITE_VERSION;
+  if (!json_check_keys(root, "suite,description,rounds,budget_s,sweeps", error) ||
+      !read_setting(root, (wm_axis){"suite", .low = 1, .high = SUITE_VERSION}, &checked_version, error) ||
+      !read_setting(root, (wm_axis){"rounds", .low = 1, .high = MAX_ROUNDS}, &rounds, error) ||
+      !read_setting(root, (wm_axis){"budget_s", .high = 1e6, .flags = WM_AXIS_REAL}, &self->budget_s, error))
+    return false;
+  self->rounds = (uint32_t)rounds;
+  const cJSON *const sweeps = cJSON_GetObjectItem(root, "sweeps");
+  if (!cJSON_IsArray(sweeps) || !sweeps->child)
+    return wm_fail(error, "sweeps: expected a list of at least one sweep");
+  size_t index = 0;
+  for (const cJSON *item = sweeps->child; item; item = item->next, index++) {
+    if (index == MAX_CASES)
+      return wm_fail(error, "it has more than %d sweeps, the limit on cases in a run", MAX_CASES);
+    if (!read_sweep(self, item, known, error))
+      return fail_within(error, "sweeps[%zu]", index);
+  }
+  return true;
+}
+
+void list_builtin_suites(wm_error *error) {
+  static const char FOLDER[] = "suites/";
+  for (const embedded_file *file = EMBEDDED_FILES; file->path; file++)
+    if (strncmp(file->path, FOLDER, strlen(FOLDER)) == 0) {
+      char *const name = format("%s", file->path + strlen(FOLDER));
+      name[strcspn(name, ".")] = '\0';
+      list_in_error(error, name);
+      free(name);
+    }
+}
+
+bool suite_open(suite *out, const char *name, const registry *known, wm_error *error) {
+  *out = (suite){.budget_s = DEFAULT_BUDGET_S};
+  char *const builtin_path = format("suites/%s.json", name);
+  for (char *letter = builtin_path; *letter; letter++)
+    *letter = (char)tolower((unsigned char)*letter);
+  const char *const builtin = embedded_text(builtin_path);
+  free(builtin_path);
+  if (!builtin && access(name, F_OK) != 0) {
+    wm_fail(error, "unknown suite '%s': it is no file, and the built-in ones are ", name);
+    list_builtin_suites(error);
+    return false;
+  }
+  cJSON *const root = builtin ? json_parse(builtin, name, error) : json_read(name, MAX_SUITE_BYTES, error);
+  const bool ok = root && (read_suite(out, root, known, error) || fail_within(error, "%s", name));
+  cJSON_Delete(root);
+  return ok;
+}
+
+void suite_add_fallback(suite *self, const family_entry *family, bool checking) {
+  static const char EDGES[] = "0..3:+1,31..33:+1,127..129:+1,255..257:+1,1023..1025:+1,"
+                              "4095..4097:+1,10007,65535..65537:+1,262147";
+  suite_sweep *const sweep = add_sweep(self, family);
+  const size_t n = n_axis(family), offset = offset_axis(family);
+  wm_error unused; /* these values are valid for every family */
+  parse_values(&family->axes[n], checking ? EDGES : "2^10..2^24:x4,1000003", &sweep->axes[n], &unused);
+  if (!checking)
+    return;
+  parse_values(&family->axes[offset], "0,1", &sweep->axes[offset], &unused);
+  for (size_t i = 0; i < offset; i++)
+    if (family->axes[i].choices)
+      parse_values(&family->axes[i], family->axes[i].choices, &sweep->axes[i], &unused);
+}
+
+void suite_close(suite *self) {
+  for (size_t i = 0; i < self->count; i++) {
+    free(self->sweeps[i].impls);
+    for (size_t axis = 0; axis < MAX_AXES; axis++)
+      free(self->sweeps[i].axes[axis].values);
+  }
+  free(self->sweeps);
+  *self = (suite){0};
+}

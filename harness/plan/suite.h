@@ -1,0 +1,35 @@
+/* Suite files: lists of sweeps, each a family and values for some of its axes. */
+#ifndef WARPMARK_HARNESS_SUITE_H
+#define WARPMARK_HARNESS_SUITE_H
+
+#include "harness/plan/axis.h"
+#include "harness/plan/registry.h"
+
+typedef struct {
+  const family_entry *family;
+  char *impls;               /* comma-separated, or NULL for all */
+  value_list axes[MAX_AXES]; /* an empty list means the default */
+  double host_max_n;         /* CPU implementations are left out above this */
+} suite_sweep;
+
+typedef struct {
+  suite_sweep *sweeps;
+  size_t count;
+  uint32_t rounds;
+  double budget_s;
+} suite;
+
+enum { MAX_ROUNDS = 100 };
+
+/* `name` is a built-in name or a path. Call suite_close whatever the outcome. */
+bool suite_open(suite *out, const char *name, const registry *known, wm_error *error);
+void suite_close(suite *self);
+
+/* Adds sweeps for a family that the suite does not name: a range of sizes for timing, or edge sizes
+ * over every choice of every axis for checking. */
+void suite_add_fallback(suite *self, const family_entry *family, bool checking);
+
+/* Adds the built-in names to the end of an error's text. */
+void list_builtin_suites(wm_error *error);
+
+#endif

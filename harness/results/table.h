@@ -1,0 +1,13 @@
+/* A result as text for the terminal. */
+#ifndef WARPMARK_HARNESS_TABLE_H
+#define WARPMARK_HARNESS_TABLE_H
+
+#include "harness/results/result.h"
+
+void print_table(FILE *out, const result_file *run);
+/* How many cases of each implementation passed. */
+void print_check_counts(FILE *out, const result_file *run);
+/* The failures, the reasons for skips and the totals. Returns the number of failures. */
+size_t print_summary(FILE *out, const result_file *run);
+
+#endif

@@ -1,0 +1,20 @@
+/* Numbers for people: three significant digits and a unit. NaN reads as "-". */
+#ifndef WARPMARK_HARNESS_UNITS_H
+#define WARPMARK_HARNESS_UNITS_H
+
+#include <stdio.h>
+
+typedef struct {
+  char text[40];
+} shown;
+
+shown show_time(double us);         /* 12.3 µs, 4.56 ms */
+shown show_rate(double per_second); /* 340 G/s */
+shown show_size(double n);          /* 2^20, 1000003 */
+shown show_percent(double share);
+shown show_ratio(double ratio);
+
+/* Pads to a width in characters, not bytes: on the left if it is positive, else on the right. */
+void print_padded(FILE *out, int width, const char *text);
+
+#endif

@@ -1,0 +1,149 @@
+// Moves a tile between global and shared memory by the fastest route that the card and the pointer's
+// alignment allow: one bulk copy on sm_90, 16-byte copies elsewhere, single elements as a last resort.
+// Shared tiles are aligned to 16 bytes. All THREADS threads call each function.
+#pragma once
+
+#include "kernels/device/warp.cuh"
+
+namespace wm {
+
+constexpr unsigned CHUNK_BYTES = 16;
+
+// What one 16-byte access moves.
+template <typename T> struct alignas(CHUNK_BYTES) Chunk {
+  static constexpr int SIZE = CHUNK_BYTES / sizeof(T);
+  T item[SIZE];
+};
+
+template <typename T> __device__ __forceinline__ T *dynamic_shared() {
+  extern __shared__ __align__(128) unsigned char dynamic_bytes[];
+  return reinterpret_cast<T *>(dynamic_bytes);
+}
+
+__device__ __forceinline__ uint32_t shared_address(const void *pointer) {
+  return static_cast<uint32_t>(__cvta_generic_to_shared(pointer));
+}
+
+// How many of the first `count` elements at `global` can move as whole, aligned chunks.
+template <typename T> __device__ __forceinline__ uint32_t chunked(const T *global, uint32_t count) {
+  return reinterpret_cast<uintptr_t>(global) % CHUNK_BYTES ? 0 : count - count % Chunk<T>::SIZE;
+}
+
+// Asks L2 for a tile that some block is about to load. One thread's call is enough.
+template <typename T> __device__ __forceinline__ void prefetch(const T *global, uint32_t count) {
+#if WM_ARCH >= 900
+  const uint32_t bytes = chunked(global, count) * sizeof(T);
+  if (bytes)
+    asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(global), "r"(bytes));
+#else
+  static_cast<void>(global);
+  static_cast<void>(count);
+#endif
+}
+
+// Starts any number of loads, then waits for them all. A block uses one Loader, once.
+template <int THREADS> class Loader {
+public:
+  __device__ __forceinline__ Loader() {
+#if WM_ARCH >= 900
+    __shared__ unsigned long long barrier;
+    barrier_ = shared_address(&barrier);
+    if (threadIdx.x == 0) {
+      asm volatile("mbarrier.init.shared::cta.b64 [%0], 1;" ::"r"(barrier_) : "memory");
+      asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+    }
+#endif
+  }
+
+  // Loads `count` elements and zeroes the rest of the tile's `size`.
+  template <typename T>
+  __device__ __forceinline__ void load(T *tile, const T *global, uint32_t count, uint32_t size) {
+    const uint32_t fast = chunked(global, count);
+    load_chunks(tile, global, fast * sizeof(T));
+    for (uint32_t i = fast + threadIdx.x; i < count; i += THREADS)
+      load_element(tile + i, global + i);
+    for (uint32_t i = count + threadIdx.x; i < size; i += THREADS)
+      tile[i] = T{};
+  }
+
+  __device__ __forceinline__ void wait() const {
+#if WM_ARCH >= 900
+    if (threadIdx.x == 0)
+      asm volatile("{ .reg .pred done; .reg .b64 state;\n"
+                   "mbarrier.arrive.shared::cta.b64 state, [%0];\n"
+                   "again: mbarrier.try_wait.shared::cta.b64 done, [%0], state;\n"
+                   "@!done bra again; }" ::"r"(barrier_)
+                   : "memory");
+#endif
+#if WM_ARCH >= 800
+    asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+    __syncthreads();
+  }
+
+private:
+  __device__ __forceinline__ void load_chunks(void *tile, const void *global, uint32_t bytes) const {
+#if WM_ARCH >= 900 && !defined(X_NOBULK)
+    if (threadIdx.x == 0 && bytes)
+      asm volatile("mbarrier.expect_tx.shared::cta.b64 [%0], %3;\n"
+                   "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes "
+                   "[%1], [%2], %3, [%0];" ::"r"(barrier_),
+                   "r"(shared_address(tile)), "l"(global), "r"(bytes)
+                   : "memory");
+#else
+#pragma unroll 4
+    for (uint32_t i = threadIdx.x; i < bytes / CHUNK_BYTES; i += THREADS)
+      load_element(static_cast<uint4 *>(tile) + i, static_cast<const uint4 *>(global) + i);
+#endif
+  }
+
+  template <typename T> static __device__ __forceinline__ void load_element(T *to, const T *from) {
+#if WM_ARCH >= 800
+    if constexpr (sizeof(T) == CHUNK_BYTES)
+      asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(shared_address(to)), "l"(from)
+                   : "memory");
+    else if constexpr (sizeof(T) >= 4)
+      asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(shared_address(to)), "l"(from),
+                   "n"(sizeof(T))
+                   : "memory");
+    else
+#endif
+      *to = *from;
+  }
+
+#if WM_ARCH >= 900
+  uint32_t barrier_;
+#endif
+};
+
+// Waits for the block's writes to the tile, then stores its first `count` elements.
+template <int THREADS, typename T>
+__device__ __forceinline__ void store_tile(T *global, const T *tile, uint32_t count) {
+  const uint32_t fast = chunked(global, count), bytes = fast * sizeof(T);
+#if WM_ARCH >= 900 && !defined(X_NOBULKSTORE)
+  asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+  __syncthreads();
+  if (threadIdx.x == 0 && bytes)
+    asm volatile("cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], %2;\n"
+                 "cp.async.bulk.commit_group;\n"
+                 "cp.async.bulk.wait_group.read 0;" ::"l"(global),
+                 "r"(shared_address(tile)), "r"(bytes)
+                 : "memory");
+#else
+  __syncthreads();
+#pragma unroll 4
+  for (uint32_t i = threadIdx.x; i < bytes / CHUNK_BYTES; i += THREADS)
+    reinterpret_cast<uint4 *>(global)[i] = reinterpret_cast<const uint4 *>(tile)[i];
+#endif
+#pragma unroll 4
+  for (uint32_t i = fast + threadIdx.x; i < count; i += THREADS)
+    global[i] = tile[i];
+}
+
+// The number of elements in tile `index` of an array of n; zero past its end.
+__device__ __forceinline__ uint32_t tile_count(uint64_t n, uint32_t index, uint32_t size) {
+  const uint64_t begin = static_cast<uint64_t>(index) * size;
+  return begin >= n ? 0 : static_cast<uint32_t>(n - begin < size ? n - begin : size);
+}
+
+} // namespace wm

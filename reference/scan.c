@@ -1,0 +1,130 @@
+#include "reference/scan.h"
+
+#include <stdlib.h>
+
+#include "reference/verdict.h"
+#include "support/base.h"
+
+enum { PIECE = 1 << 14 };
+
+static uint64_t lanes_of(const wm_scan_args *args) { return args->type == WM_FLOAT4 ? 4 : 1; }
+static uint64_t piece_end(const wm_scan_args *args, uint64_t piece) {
+  return min_u64(args->n, (piece + 1) * PIECE);
+}
+
+uint64_t scan_mark_count(uint64_t n) { return ceil_div(n, PIECE) + 1; }
+
+static scan_mark sum_piece(const wm_scan_args *args, uint64_t piece) {
+  const uint64_t lanes = lanes_of(args), end = piece_end(args, piece);
+  scan_mark mark = {0};
+  if (args->type == WM_U32) {
+    for (uint64_t i = piece * PIECE; i < end; i++)
+      mark.whole += ((const uint32_t *)args->in)[i];
+    return mark;
+  }
+  for (uint64_t lane = 0; lane < lanes; lane++) {
+    running_sum sum = {0};
+    for (uint64_t i = piece * PIECE; i < end; i++)
+      sum_add(&sum, ((const float *)args->in)[i * lanes + lane]);
+    mark.lanes[lane] = sum;
+  }
+  return mark;
+}
+
+void scan_marks(const wm_scan_args *args, scan_mark *marks) {
+  const uint64_t pieces = ceil_div(args->n, PIECE);
+  marks[0] = (scan_mark){0};
+#pragma omp parallel for if (pieces > 2)
+  for (uint64_t piece = 0; piece < pieces; piece++)
+    marks[piece + 1] = sum_piece(args, piece);
+  for (uint64_t piece = 1; piece <= pieces; piece++) {
+    marks[piece].whole += marks[piece - 1].whole;
+    for (int lane = 0; lane < 4; lane++)
+      marks[piece].lanes[lane] = sum_join(marks[piece - 1].lanes[lane], marks[piece].lanes[lane]);
+  }
+}
+
+static void scan_piece(const wm_scan_args *args, uint64_t piece, const scan_mark *mark) {
+  const uint64_t lanes = lanes_of(args), end = piece_end(args, piece);
+  if (args->type == WM_U32) {
+    uint32_t sum = mark->whole;
+    for (uint64_t i = piece * PIECE; i < end; i++) {
+      const uint32_t before = sum;
+      sum += ((const uint32_t *)args->in)[i];
+      ((uint32_t *)args->out)[i] = args->inclusive ? sum : before;
+    }
+    return;
+  }
+  for (uint64_t lane = 0; lane < lanes; lane++) {
+    double sum = mark->lanes[lane].value;
+    for (uint64_t i = piece * PIECE; i < end; i++) {
+      const double before = sum;
+      sum += (double)((const float *)args->in)[i * lanes + lane];
+      ((float *)args->out)[i * lanes + lane] = (float)(args->inclusive ? sum : before);
+    }
+  }
+}
+
+void scan_reference(const wm_scan_args *args) {
+  const uint64_t pieces = ceil_div(args->n, PIECE);
+  scan_mark *const marks = allocate(pieces + 1, sizeof *marks);
+  scan_marks(args, marks);
+#pragma omp parallel for if (pieces > 2)
+  for (uint64_t piece = 0; piece < pieces; piece++)
+    scan_piece(args, piece, &marks[piece]);
+  if (args->total && args->type == WM_U32)
+    *(uint32_t *)args->total = marks[pieces].whole;
+  else if (args->total)
+    for (uint64_t lane = 0; lane < lanes_of(args); lane++)
+      ((float *)args->total)[lane] = (float)marks[pieces].lanes[lane].value;
+  free(marks);
+}
+
+static void compare_piece(const wm_scan_args *args, uint64_t piece, const scan_mark *mark, bool peer,
+                          wm_tally *tally) {
+  const uint64_t lanes = lanes_of(args), end = piece_end(args, piece);
+  const bool inclusive = args->inclusive;
+  if (args->type == WM_U32) {
+    const uint32_t *const in = args->in, *const out = args->out;
+    uint32_t sum = mark->whole;
+    for (uint64_t i = piece * PIECE; i < end; i++) {
+      wm_tally_equal(tally, i, "wrong value", out[i], inclusive ? sum + in[i] : sum);
+      sum += in[i];
+    }
+    return;
+  }
+  const float *const in = args->in, *const out = args->out;
+  for (uint64_t lane = 0; lane < lanes; lane++) {
+    running_sum sum = mark->lanes[lane];
+    for (uint64_t at = piece * PIECE * lanes + lane; at < end * lanes; at += lanes) {
+      if (inclusive)
+        sum_add(&sum, in[at]);
+      wm_tally_close(tally, at, (double)out[at], sum.value, sum_bound(&sum, peer));
+      if (!inclusive)
+        sum_add(&sum, in[at]);
+    }
+  }
+}
+
+void scan_compare(const wm_scan_args *args, const scan_mark *marks, wm_verdict *verdict) {
+  const uint64_t pieces = ceil_div(args->n, PIECE);
+#pragma omp parallel if (pieces > 2)
+  {
+    wm_tally tally = {0};
+#pragma omp for nowait
+    for (uint64_t piece = 0; piece < pieces; piece++)
+      compare_piece(args, piece, &marks[piece], verdict->peer, &tally);
+    wm_verdict_add(verdict, "out", &tally);
+  }
+  if (!args->total)
+    return;
+  wm_tally tally = {0};
+  if (args->type == WM_U32)
+    wm_tally_equal(&tally, 0, "wrong value", *(const uint32_t *)args->total, marks[pieces].whole);
+  else
+    for (uint64_t lane = 0; lane < lanes_of(args); lane++)
+      wm_tally_close(&tally, lane, (double)((const float *)args->total)[lane],
+                     marks[pieces].lanes[lane].value,
+                     sum_bound(&marks[pieces].lanes[lane], verdict->peer));
+  wm_verdict_add(verdict, "total", &tally);
+}

@@ -1,0 +1,38 @@
+#!/bin/sh
+# Prints what the Makefile needs to know about this machine, as make variables. The environment may set
+# CUDA=0, CUDA_HOME, ARCH and LAPACK=0.
+set -eu
+
+nvcc=
+if [ "${CUDA:-}" != 0 ]; then
+  for candidate in "${CUDA_HOME:+$CUDA_HOME/bin/nvcc}" "$(command -v nvcc || true)" /usr/local/cuda/bin/nvcc; do
+    if [ -z "$nvcc" ] && [ -x "$candidate" ]; then nvcc=$candidate; fi
+  done
+fi
+echo "NVCC := $nvcc"
+
+if [ -n "$nvcc" ]; then
+  # nvcc knows its own toolkit, even behind a wrapper or a link.
+  top=$("$nvcc" --dryrun -x cu -c /dev/null 2>&1 | sed -n 's/^#\$ TOP=//p')
+  root=$(cd "${top:-$(dirname "$nvcc")/..}" && pwd -P)
+  includes='' libraries=''
+  for folder in "$root" "$root"/targets/*-linux "$root/extras/CUPTI"; do
+    if [ -d "$folder/include" ] && [ "$folder" != /usr ]; then includes="$includes $folder/include"; fi
+    for lib in lib64 lib; do
+      if [ -d "$folder/$lib" ]; then libraries="$libraries $folder/$lib"; fi
+    done
+  done
+  echo "CUDA_INCLUDES :=$includes"
+  echo "CUDA_LIBRARIES :=$libraries"
+  # The cards that are present. With none, the oldest supported, whose PTX runs on all the rest.
+  present=$(nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null | grep -E '^[0-9]+\.[0-9]$' | tr -d . | sort -nu | xargs)
+  echo "ARCHS := ${ARCH:-${present:-75}}"
+fi
+
+if [ "${LAPACK:-}" != 0 ] &&
+  printf '#include <lapacke.h>\nint main(void) { return LAPACKE_dsterf_work(0, 0, 0); }\n' |
+  ${CC:-cc} -x c - -llapacke -o "$1/probe-lapack" 2>/dev/null; then
+  echo "HAVE_LAPACK := 1"
+else
+  echo "HAVE_LAPACK := 0"
+fi

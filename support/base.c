@@ -1,0 +1,71 @@
+#include "support/base.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <time.h>
+
+void *must(void *allocation) {
+  if (!allocation) {
+    fputs("warpmark: out of memory\n", stderr);
+    abort();
+  }
+  return allocation;
+}
+
+void *allocate(size_t count, size_t size) { return must(calloc(count ? count : 1, size)); }
+
+char *format(const char *pattern, ...) {
+  va_list args;
+  va_start(args, pattern);
+  char *text = NULL;
+  const int length = vasprintf(&text, pattern, args);
+  va_end(args);
+  return must(length < 0 ? NULL : text);
+}
+
+void *grow(void *array, size_t count, size_t size) {
+  const bool full = (count & (count - 1)) == 0;
+  return must(full ? reallocarray(array, count ? 2 * count : 1, size) : array);
+}
+
+bool wm_fail(wm_error *error, const char *format, ...) {
+  va_list args;
+  va_start(args, format);
+  vsnprintf(error->text, sizeof error->text, format, args);
+  va_end(args);
+  return false;
+}
+
+bool fail_within(wm_error *error, const char *pattern, ...) {
+  const wm_error cause = *error;
+  wm_error place;
+  va_list args;
+  va_start(args, pattern);
+  vsnprintf(place.text, sizeof place.text, pattern, args);
+  va_end(args);
+  return wm_fail(error, "%s: %s", place.text, cause.text);
+}
+
+void list_in_error(wm_error *error, const char *name) {
+  const size_t length = strlen(error->text);
+  const bool first = length == 0 || error->text[length - 1] == ' ';
+  snprintf(error->text + length, sizeof error->text - length, "%s%s", first ? "" : ", ", name);
+}
+
+int position_in(const char *list, const char *word) {
+  for (int position = 0; *list; position++) {
+    const size_t length = strcspn(list, ",");
+    if (length == strlen(word) && strncasecmp(list, word, length) == 0)
+      return position;
+    list += length + (list[length] == ',');
+  }
+  return -1;
+}
+
+double now_s(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}

@@ -1,0 +1,34 @@
+/* Allocation, strings and the clock, for all host code. */
+#ifndef WARPMARK_SUPPORT_BASE_H
+#define WARPMARK_SUPPORT_BASE_H
+
+#include <stdio.h>
+
+#include "warpmark/kit.h"
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+/* These abort when memory runs out. A case's buffers, which can be refused, do not use them. */
+void *must(void *allocation) __attribute__((returns_nonnull));
+void *allocate(size_t count, size_t size) __attribute__((returns_nonnull)); /* zeroed */
+char *format(const char *pattern, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
+
+/* Makes room for item number `count` in an array that only ever grew through this function. */
+void *grow(void *array, size_t count, size_t size) __attribute__((returns_nonnull));
+
+/* Puts "prefix: " before the error's text and returns false. */
+bool fail_within(wm_error *error, const char *pattern, ...) __attribute__((format(printf, 2, 3)));
+
+/* Adds a name to the end of the error's text, after a comma unless the text ends in a space. */
+void list_in_error(wm_error *error, const char *name);
+
+/* The position of a word in a comma-separated list, ignoring case, or -1. */
+int position_in(const char *list, const char *word);
+
+double now_s(void);
+
+static inline uint64_t min_u64(uint64_t a, uint64_t b) { return a < b ? a : b; }
+static inline uint64_t max_u64(uint64_t a, uint64_t b) { return a > b ? a : b; }
+static inline uint64_t ceil_div(uint64_t a, uint64_t b) { return (a + b - 1) / b; }
+
+#endif

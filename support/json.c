@@ -1,0 +1,89 @@
+#include "support/json.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "support/text.h"
+
+cJSON *json_parse(const char *text, const char *name, wm_error *error) {
+  const char *stop = text;
+  cJSON *const root = cJSON_ParseWithOpts(text, &stop, true);
+  if (root)
+    return root;
+  size_t line = 1;
+  const char *line_start = text;
+  for (const char *at = text; at < stop; at++)
+    if (*at == '\n') {
+      line++;
+      line_start = at + 1;
+    }
+  wm_fail(error, "%s:%zu:%td: %s", name, line, stop - line_start + 1,
+          *stop ? "this is not valid JSON" : "the JSON ends too early");
+  return NULL;
+}
+
+cJSON *json_read(const char *path, size_t limit, wm_error *error) {
+  text_file file;
+  if (!text_open(&file, path, limit, error))
+    return NULL;
+  cJSON *const root = json_parse(file.next, path, error);
+  text_close(&file);
+  return root;
+}
+
+bool json_check_keys(const cJSON *object, const char *keys, wm_error *error) {
+  if (!cJSON_IsObject(object))
+    return wm_fail(error, "expected an object with the keys %s", keys);
+  uint64_t seen = 0;
+  for (const cJSON *item = object->child; item; item = item->next) {
+    const int position = position_in(keys, item->string);
+    if (position < 0)
+      return wm_fail(error, "unknown key '%s'; the keys are %s", item->string, keys);
+    if (seen >> position & 1)
+      return wm_fail(error, "the key '%s' appears twice", item->string);
+    seen |= (uint64_t)1 << position;
+  }
+  return true;
+}
+
+double json_number(const cJSON *object, const char *key) {
+  return cJSON_GetNumberValue(cJSON_GetObjectItem(object, key));
+}
+
+const char *json_text(const cJSON *object, const char *key) {
+  const char *const text = cJSON_GetStringValue(cJSON_GetObjectItem(object, key));
+  return text ? text : "";
+}
+
+bool json_flag(const cJSON *object, const char *key) {
+  return cJSON_IsTrue(cJSON_GetObjectItem(object, key));
+}
+
+void json_add_real(cJSON *object, const char *key, double value) {
+  if (isfinite(value))
+    cJSON_AddNumberToObject(object, key, value);
+  else if (isnan(value))
+    cJSON_AddStringToObject(object, key, "nan");
+  else
+    cJSON_AddStringToObject(object, key, value > 0 ? "inf" : "-inf");
+}
+
+void json_add_whole(cJSON *object, const char *key, uint64_t value) {
+  if (value <= 1000000000000000U) {
+    cJSON_AddNumberToObject(object, key, (double)value);
+    return;
+  }
+  char digits[24];
+  snprintf(digits, sizeof digits, "%" PRIu64, value);
+  cJSON_AddStringToObject(object, key, digits);
+}
+
+cJSON *json_microseconds(double us) { return cJSON_CreateNumber(round(us * 1000) / 1000); }
+
+void json_set(cJSON *object, const char *key, cJSON *value) {
+  if (cJSON_GetObjectItemCaseSensitive(object, key))
+    cJSON_ReplaceItemInObjectCaseSensitive(object, key, value);
+  else
+    cJSON_AddItemToObject(object, key, value);
+}

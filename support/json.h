@@ -1,0 +1,29 @@
+/* What cJSON lacks: errors with a place, checked keys, and numbers that a double cannot hold. */
+#ifndef WARPMARK_SUPPORT_JSON_H
+#define WARPMARK_SUPPORT_JSON_H
+
+#include <cjson/cJSON.h>
+
+#include "support/base.h"
+
+/* Both return NULL after an error that names the file, line and column. */
+cJSON *json_parse(const char *text, const char *name, wm_error *error);
+cJSON *json_read(const char *path, size_t limit, wm_error *error);
+
+/* Requires an object whose keys are in the comma-separated list, once each, in any letter case. */
+bool json_check_keys(const cJSON *object, const char *keys, wm_error *error);
+
+/* Look-ups that tolerate a null object. A missing number is NaN, a missing text is "". */
+double json_number(const cJSON *object, const char *key);
+const char *json_text(const cJSON *object, const char *key);
+bool json_flag(const cJSON *object, const char *key);
+
+/* Non-finite reals and integers above 10^15 become strings. */
+void json_add_real(cJSON *object, const char *key, double value);
+void json_add_whole(cJSON *object, const char *key, uint64_t value);
+/* Rounds to a nanosecond, which is finer than any timer used and keeps files small. */
+cJSON *json_microseconds(double us);
+/* Adds a key or replaces its value. */
+void json_set(cJSON *object, const char *key, cJSON *value);
+
+#endif

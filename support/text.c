@@ -1,0 +1,111 @@
+#include "support/text.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static bool read_all(text_file *file, size_t limit, wm_error *error) {
+  struct stat about;
+  if (stat(file->path, &about) != 0)
+    return wm_fail(error, "%s", strerror(errno));
+  if (!S_ISREG(about.st_mode))
+    return wm_fail(error, "is not a regular file");
+  file->size = (size_t)about.st_size;
+  if (file->size > limit)
+    return wm_fail(error, "has %zu bytes; the limit is %zu", file->size, limit);
+  FILE *const stream = fopen(file->path, "rb");
+  if (!stream)
+    return wm_fail(error, "%s", strerror(errno));
+  file->bytes = allocate(file->size + 1, 1);
+  const bool whole = fread(file->bytes, 1, file->size, stream) == file->size;
+  fclose(stream);
+  if (!whole)
+    return wm_fail(error, "could not be read to its end");
+  if (strlen(file->bytes) != file->size)
+    return wm_fail(error, "is not UTF-8 text: byte %zu is zero", strlen(file->bytes) + 1);
+  return true;
+}
+
+bool text_open(text_file *file, const char *path, size_t limit, wm_error *error) {
+  *file = (text_file){.path = path};
+  if (!read_all(file, limit, error)) {
+    text_close(file);
+    return fail_within(error, "%s", path);
+  }
+  file->next = file->bytes + (strncmp(file->bytes, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0);
+  return true;
+}
+
+void text_close(text_file *file) {
+  free(file->bytes);
+  file->bytes = file->next = NULL;
+}
+
+static void trim_end(char *text) {
+  for (size_t end = strlen(text); end > 0 && isspace((unsigned char)text[end - 1]); end--)
+    text[end - 1] = '\0';
+}
+
+char *trim(char *text) {
+  trim_end(text);
+  while (isspace((unsigned char)*text))
+    text++;
+  return text;
+}
+
+char *text_line(text_file *file) {
+  while (*file->next) {
+    char *const line = file->next;
+    char *const end = line + strcspn(line, "\r\n");
+    file->next = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
+    file->line++;
+    *end = '\0';
+    trim_end(line);
+    if (*line)
+      return line;
+  }
+  return NULL;
+}
+
+bool text_fail(const text_file *file, wm_error *error, const char *pattern, ...) {
+  va_list args;
+  va_start(args, pattern);
+  vsnprintf(error->text, sizeof error->text, pattern, args);
+  va_end(args);
+  return fail_within(error, "%s:%ju", file->path, (uintmax_t)max_u64(file->line, 1));
+}
+
+bool parse_real(const char *word, double *value) {
+  if (word[strspn(word, "0123456789+-.eEdD")] != '\0')
+    return false;
+  char *end = NULL;
+  *value = strtod(word, &end);
+  if (end == word)
+    return false;
+  if (*end) {
+    /* Without its letter, an exponent has exactly three digits and follows a decimal point. */
+    const int length = (int)(end - word);
+    const bool lettered = *end == 'd' || *end == 'D';
+    if (!lettered && !(strchr("+-", *end) && strlen(end) == 4 && strchr(word, '.')))
+      return false;
+    char *const usual = format("%.*se%s", length, word, end + lettered);
+    *value = strtod(usual, &end);
+    const bool whole = *end == '\0';
+    free(usual);
+    if (!whole)
+      return false;
+  }
+  return isfinite(*value);
+}
+
+bool parse_whole(const char *word, uint64_t *value) {
+  if (!*word || word[strspn(word, "0123456789")] != '\0')
+    return false;
+  errno = 0;
+  *value = strtoull(word, NULL, 10);
+  return errno == 0;
+}

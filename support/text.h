@@ -1,0 +1,34 @@
+/* Text files as users save them: with a BOM, CRLF, blank lines or no final newline. */
+#ifndef WARPMARK_SUPPORT_TEXT_H
+#define WARPMARK_SUPPORT_TEXT_H
+
+#include "support/base.h"
+
+typedef struct {
+  const char *path;
+  char *bytes; /* the whole file, with a NUL after it */
+  size_t size;
+  char *next;    /* the first byte not yet read */
+  uint64_t line; /* the number of the line last returned */
+} text_file;
+
+/* Refuses a file of more than `limit` bytes without reading it. */
+bool text_open(text_file *file, const char *path, size_t limit, wm_error *error);
+void text_close(text_file *file);
+
+/* The next line that is not blank, without its trailing space, or NULL at the end. */
+char *text_line(text_file *file);
+
+/* Fails with "path:line: message". */
+bool text_fail(const text_file *file, wm_error *error, const char *pattern, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* Reads a whole word as a finite number. Takes Fortran's exponents too: 1.5D+03 and 1.5-100. */
+bool parse_real(const char *word, double *value);
+/* Reads a whole word of decimal digits. */
+bool parse_whole(const char *word, uint64_t *value);
+
+/* Removes spaces from both ends, in place. */
+char *trim(char *text);
+
+#endif
