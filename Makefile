@@ -28,7 +28,7 @@ C_WARNINGS := $(WARNINGS) -Wpedantic -Wstrict-prototypes -Wmissing-prototypes -W
 DEFINES := -D_GNU_SOURCE -DWM_CUDA=$(if $(NVCC),1,0) -DWM_LAPACK=$(HAVE_LAPACK)
 INCLUDES := -I. -Iinclude -I$(BUILD) -isystem $(DEPS)/include
 # Without contraction, generated inputs are the same bits on every CPU.
-C_OPTIONS := -std=c17 -fopenmp -ffp-contract=off -fno-math-errno $(CFLAGS)
+C_OPTIONS := -std=c17 -fopenmp -ffp-contract=off -fno-math-errno -fno-trapping-math $(CFLAGS)
 C_ALL := $(C_OPTIONS) $(DEFINES) $(INCLUDES) $(addprefix -isystem ,$(CUDA_INCLUDES)) $(CPPFLAGS) \
   $(C_WARNINGS) $(if $(WERROR),-Werror)
 GENCODE := $(foreach arch,$(ARCHS),-gencode=arch=compute_$(arch),code=sm_$(arch)) \

@@ -49,9 +49,19 @@ extern "C" {
 
 DECLARE_CUB(scan);
 
+DECLARE_CUB(bounds);
+DECLARE_CUB(compact);
+DECLARE_CUB(segsum);
+DECLARE_CUB(sort);
+DECLARE_CUB(contacts);
+
+int warp_classic_run(const wm_call *call);
+int warp_tuned_run(const wm_call *call);
+int warp_cub_run(const wm_call *call);
+
 int set_up_workspace(wm_call *call);
 
-extern const wm_plugin SCAN_PLUGIN;
+extern const wm_plugin SCAN_PLUGIN, WARP_PLUGIN, BOUNDS_PLUGIN, COMPACT_PLUGIN, SEGSUM_PLUGIN, SORT_PLUGIN, CONTACTS_PLUGIN, NEIGHBORS_PLUGIN, EIGEN_PLUGIN;
 
 /* Ended by NULL. */
 extern const wm_plugin *const BUILTIN_PLUGINS[];

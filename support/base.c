@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/mman.h>
 #include <time.h>
 
 void *must(void *allocation) {
@@ -15,6 +16,16 @@ void *must(void *allocation) {
 }
 
 void *allocate(size_t count, size_t size) { return must(calloc(count ? count : 1, size)); }
+
+void *allocate_large(size_t count, size_t size) {
+  enum { HUGE_PAGE = 2 << 20 };
+  if (count * size < HUGE_PAGE)
+    return allocate(count, size);
+  const size_t bytes = ceil_div(count * size, HUGE_PAGE) * HUGE_PAGE;
+  void *const data = must(aligned_alloc(HUGE_PAGE, bytes));
+  madvise(data, bytes, MADV_HUGEPAGE);
+  return data;
+}
 
 char *format(const char *pattern, ...) {
   va_list args;

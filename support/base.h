@@ -11,6 +11,8 @@
 /* These abort when memory runs out. A case's buffers, which can be refused, do not use them. */
 void *must(void *allocation) __attribute__((returns_nonnull));
 void *allocate(size_t count, size_t size) __attribute__((returns_nonnull)); /* zeroed */
+/* Not zeroed, and in huge pages where the system has them. */
+void *allocate_large(size_t count, size_t size) __attribute__((returns_nonnull));
 char *format(const char *pattern, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
 
 /* Makes room for item number `count` in an array that only ever grew through this function. */

@@ -22,13 +22,16 @@ static const CUpti_ActivityKind KINDS[] = {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL
   X(cuptiActivityDisable)                                                                          \
   X(cuptiActivityFlushAll)                                                                         \
   X(cuptiActivityGetNextRecord)                                                                    \
+  X(cuptiEnableCallback) \
+  X(cuptiSubscribe) \
   X(cuptiGetResultString)                                                                          \
   X(cuptiGetTimestamp)
 
 static struct {
 #define DECLARE(name) __typeof__(name) *(name);
   CUPTI_FUNCTIONS(DECLARE)
-  bool loaded, registered;
+  bool loaded;
+  CUpti_SubscriberHandle subscriber;
   wm_error why_not;
 } cupti;
 
@@ -48,6 +51,42 @@ void capture_open(void) {
     wm_fail(&cupti.why_not, "CUPTI could not be loaded: %s", dlerror());
   else if (dladdr(*(void **)&cupti.cuptiActivityEnable, &where))
     setenv("NVTX_INJECTION64_PATH", where.dli_fname, 0);
+}
+
+static const CUpti_CallbackId LAUNCHES[] = {
+    CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel, CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel_ptsz,
+    CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx, CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx_ptsz,
+    CUPTI_DRIVER_TRACE_CBID_cuLaunchCooperativeKernel, CUPTI_DRIVER_TRACE_CBID_cuLaunchCooperativeKernel_ptsz};
+
+/* A launch's handle is either a function or a kernel, and only one of the two queries takes it. */
+static size_t local_bytes_of(CUfunction launched) {
+  void *const driver = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
+  __typeof__(cuFuncGetAttribute) *of_function = NULL;
+  __typeof__(cuKernelGetAttribute) *of_kernel = NULL;
+  int bytes = 0;
+  if (!driver)
+    return 0;
+  *(void **)&of_function = dlsym(driver, "cuFuncGetAttribute");
+  *(void **)&of_kernel = dlsym(driver, "cuKernelGetAttribute");
+  if (of_function(&bytes, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, launched) != CUDA_SUCCESS && of_kernel)
+    of_kernel(&bytes, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, (CUkernel)launched, card.number);
+  dlclose(driver);
+  return (size_t)bytes;
+}
+
+/* Activity records say zero local bytes for a kernel with a stack frame, so the driver is asked. */
+static void CUPTIAPI on_launch(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void *data) {
+  (void)unused;
+  (void)domain;
+  const CUpti_CallbackData *const launch = data;
+  if (launch->callbackSite != CUPTI_API_EXIT)
+    return;
+  const bool extended = id == CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx || id == CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx_ptsz;
+  const size_t bytes = local_bytes_of(extended ? ((const cuLaunchKernelEx_params *)launch->functionParams)->f
+                                               : ((const cuLaunchKernel_params *)launch->functionParams)->f);
+  pthread_mutex_lock(&lock);
+  trace_add_frame(&collected, (traced_frame){launch->correlationId, bytes});
+  pthread_mutex_unlock(&lock);
 }
 
 static void add_kernel(const kernel_record *kernel) {
@@ -110,14 +149,20 @@ static bool succeeded(CUptiResult result, wm_error *error) {
   return wm_fail(error, "CUPTI refused: %s", text);
 }
 
+static void watch_launches(bool enabled) {
+  for (size_t i = 0; i < COUNT_OF(LAUNCHES); i++)
+    cupti.cuptiEnableCallback(enabled, cupti.subscriber, CUPTI_CB_DOMAIN_DRIVER_API, LAUNCHES[i]);
+}
+
 bool capture_job(const job *work, bool cold, cJSON *result, wm_error *error) {
   if (!cupti.loaded)
     return wm_fail(error, "%s", cupti.why_not.text);
-  if (!cupti.registered && !succeeded(cupti.cuptiActivityRegisterCallbacks(give_buffer, take_buffer), error))
+  if (!cupti.subscriber && (!succeeded(cupti.cuptiActivityRegisterCallbacks(give_buffer, take_buffer), error) ||
+                            !succeeded(cupti.cuptiSubscribe(&cupti.subscriber, on_launch, NULL), error)))
     return false;
-  cupti.registered = true;
 
   bool ok = true;
+  watch_launches(true);
   for (size_t i = 0; ok && i < COUNT_OF(KINDS); i++)
     ok = succeeded(cupti.cuptiActivityEnable(KINDS[i]), error);
   uint64_t from_ns = 0, to_ns = 0;
@@ -132,6 +177,7 @@ bool capture_job(const job *work, bool cold, cJSON *result, wm_error *error) {
     cupti.cuptiGetTimestamp(&to_ns);
     note(cudaDeviceSynchronize());
   }
+  watch_launches(false);
   for (size_t i = 0; i < COUNT_OF(KINDS); i++)
     cupti.cuptiActivityDisable(KINDS[i]);
   ok = succeeded(cupti.cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED), error) && ok;

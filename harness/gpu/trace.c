@@ -44,6 +44,11 @@ void trace_add_call(trace *self, traced_call call) {
   self->calls[self->call_count++] = call;
 }
 
+void trace_add_frame(trace *self, traced_frame frame) {
+  self->frames = grow(self->frames, self->frame_count, sizeof frame);
+  self->frames[self->frame_count++] = frame;
+}
+
 void trace_add_marker(trace *self, uint32_t id, uint64_t at_ns, uint32_t thread, bool starts, const char *name) {
   self->markers = grow(self->markers, self->marker_count, sizeof *self->markers);
   self->markers[self->marker_count++] =
@@ -57,14 +62,20 @@ void trace_clear(trace *self) {
     free(self->markers[i].name);
   free(self->kernels);
   free(self->calls);
+  free(self->frames);
   free(self->markers);
   *self = (trace){0};
 }
 
 static int order(uint64_t a, uint64_t b) { return (a > b) - (a < b); }
 
+/* Calls and frames both start with their correlation. */
 static int by_correlation(const void *a, const void *b) {
-  return order(((const traced_call *)a)->correlation, ((const traced_call *)b)->correlation);
+  return order(*(const uint32_t *)a, *(const uint32_t *)b);
+}
+
+static const void *find(uint32_t correlation, const void *records, size_t count, size_t size) {
+  return count ? bsearch(&correlation, records, count, size, by_correlation) : NULL;
 }
 
 static int by_launch(const void *a, const void *b) {
@@ -171,6 +182,8 @@ static void report_ranges(const sweep *state, cJSON *ranges) {
 void trace_report(trace *self, uint64_t from_ns, uint64_t to_ns, cJSON *result) {
   if (self->call_count)
     qsort(self->calls, self->call_count, sizeof *self->calls, by_correlation);
+  if (self->frame_count)
+    qsort(self->frames, self->frame_count, sizeof *self->frames, by_correlation);
   if (self->kernel_count)
     qsort(self->kernels, self->kernel_count, sizeof *self->kernels, by_launch);
   if (self->marker_count)
@@ -178,10 +191,12 @@ void trace_report(trace *self, uint64_t from_ns, uint64_t to_ns, cJSON *result) 
   sweep state = {.totals = allocate(self->marker_count, sizeof *state.totals),
                  .open = allocate(self->marker_count, sizeof *state.open)};
   cJSON *const kernels = cJSON_AddArrayToObject(result, "kernels");
-  for (size_t i = 0; i < self->kernel_count && self->call_count; i++) {
-    const traced_kernel *const kernel = &self->kernels[i];
-    const traced_call key = {.correlation = kernel->correlation};
-    const traced_call *const call = bsearch(&key, self->calls, self->call_count, sizeof key, by_correlation);
+  for (size_t i = 0; i < self->kernel_count; i++) {
+    traced_kernel *const kernel = &self->kernels[i];
+    const traced_call *const call = find(kernel->correlation, self->calls, self->call_count, sizeof *call);
+    const traced_frame *const frame = find(kernel->correlation, self->frames, self->frame_count, sizeof *frame);
+    if (frame)
+      kernel->local_bytes = frame->local_bytes;
     if (!call || call->at_ns < from_ns || call->at_ns > to_ns)
       continue;
     advance(&state, self, from_ns, call->at_ns);

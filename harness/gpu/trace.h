@@ -22,6 +22,11 @@ typedef struct {
 } traced_call;
 
 typedef struct {
+  uint32_t correlation;
+  size_t local_bytes;
+} traced_frame;
+
+typedef struct {
   char *name; /* NULL at a range's end */
   uint32_t id, thread;
   uint64_t at_ns;
@@ -31,12 +36,14 @@ typedef struct {
   traced_kernel *kernels;
   traced_call *calls;
   traced_marker *markers;
-  size_t kernel_count, call_count, marker_count;
+  traced_frame *frames;
+  size_t frame_count, kernel_count, call_count, marker_count;
 } trace;
 
 /* Records may come in any order. Names are copied. */
 void trace_add_kernel(trace *self, traced_kernel kernel, const char *signature);
 void trace_add_call(trace *self, traced_call call);
+void trace_add_frame(trace *self, traced_frame frame);
 void trace_add_marker(trace *self, uint32_t id, uint64_t at_ns, uint32_t thread, bool starts, const char *name);
 
 /* Reports what was launched or opened in [from_ns, to_ns]. */

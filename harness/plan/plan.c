@@ -33,6 +33,8 @@ typedef struct {
   plan *out;
   const options *given;
   void *seen_ids; /* a search tree */
+  bool accepted;
+  wm_error refusal;
 } expansion;
 
 static int compare_ids(const void *a, const void *b) { return strcmp(a, b); }
@@ -48,8 +50,12 @@ static bool add_case(expansion *state, const case_spec *spec, wm_error *error) {
   if (out->count == MAX_CASES)
     return wm_fail(error, "the selection has more than %d cases, the limit for one run", MAX_CASES);
   wm_case described;
-  if (!describe_case(spec->family, spec->values, state->given->seed, out->input.contents, &described, error))
-    return fail_within(error, "%s", out->input.family ? state->given->input : id);
+  if (describe_case(spec->family, spec->values, state->given->seed, out->input.contents, &described, error))
+    state->accepted = true;
+  else if (out->input.family) /* it may suit other axis values; this case becomes a skip */
+    wm_fail(&state->refusal, "%s: %s", state->given->input, error->text);
+  else
+    return fail_within(error, "%s", id);
   out->cases = grow(out->cases, out->count, sizeof *spec);
   out->cases[out->count++] = *spec;
   return true;
@@ -102,6 +108,9 @@ static bool expand_sweep(expansion *state, const suite_sweep *sweep, const value
 
 static bool expand(plan *out, const options *given, suite *sweeps, const selection *chosen,
                    bool checking, wm_error *error) {
+  /* A file runs plainly, not through the variants that a built-in suite has for generated inputs. */
+  if (out->input.family && given->operands.count == 0)
+    suite_clear_sweeps(sweeps);
   /* A family that the suite lacks runs if the user names it, or under the default suite. */
   for (size_t i = 0; i < out->known.count; i++) {
     const family_entry *const family = &out->known.families[i];
@@ -109,9 +118,9 @@ static bool expand(plan *out, const options *given, suite *sweeps, const selecti
     for (size_t s = 0; s < sweeps->count; s++)
       named |= sweeps->sweeps[s].family == family;
     if (!named && (given->operands.count == 0 || given->families.count || out->input.family))
-      suite_add_fallback(sweeps, family, checking);
+      suite_add_fallback(sweeps, family, checking && !out->input.family);
   }
-  expansion state = {out, given, NULL};
+  expansion state = {.out = out, .given = given};
   bool ok = true;
   for (size_t s = 0; ok && s < sweeps->count; s++) {
     const family_choice *const choice = &chosen->families[sweeps->sweeps[s].family - out->known.families];
@@ -119,6 +128,8 @@ static bool expand(plan *out, const options *given, suite *sweeps, const selecti
       ok = expand_sweep(&state, &sweeps->sweeps[s], choice->overrides, error);
   }
   tdestroy(state.seen_ids, free);
+  if (ok && out->count && !state.accepted)
+    return wm_fail(error, "%s", state.refusal.text);
   return ok && (out->count || wm_fail(error, "the selection matches no case of the suite '%s'", out->suite_name));
 }
 
@@ -136,7 +147,7 @@ bool plan_open(plan *out, const options *given, const char *default_suite, bool 
   out->rounds = given->rounds ? (uint32_t)given->rounds : sweeps.rounds;
   out->budget_s = sweeps.budget_s;
   selection_close(&chosen);
-  suite_close(&sweeps);
+  suite_clear_sweeps(&sweeps);
   return ok;
 }
 

@@ -166,20 +166,20 @@ void suite_add_fallback(suite *self, const family_entry *family, bool checking) 
   const size_t n = n_axis(family), offset = offset_axis(family);
   wm_error unused; /* these values are valid for every family */
   parse_values(&family->axes[n], checking ? EDGES : "2^10..2^24:x4,1000003", &sweep->axes[n], &unused);
-  if (!checking)
-    return;
-  parse_values(&family->axes[offset], "0,1", &sweep->axes[offset], &unused);
+  if (checking)
+    parse_values(&family->axes[offset], "0,1", &sweep->axes[offset], &unused);
   for (size_t i = 0; i < offset; i++)
-    if (family->axes[i].choices)
+    if (family->axes[i].choices && (checking || !(family->axes[i].flags & WM_AXIS_MINOR)))
       parse_values(&family->axes[i], family->axes[i].choices, &sweep->axes[i], &unused);
 }
 
-void suite_close(suite *self) {
+void suite_clear_sweeps(suite *self) {
   for (size_t i = 0; i < self->count; i++) {
     free(self->sweeps[i].impls);
     for (size_t axis = 0; axis < MAX_AXES; axis++)
       free(self->sweeps[i].axes[axis].values);
   }
   free(self->sweeps);
-  *self = (suite){0};
+  self->sweeps = NULL;
+  self->count = 0;
 }

@@ -3,6 +3,7 @@
 #ifndef WARPMARK_FAMILIES_H
 #define WARPMARK_FAMILIES_H
 
+#include "bounds.h"
 #include "compact.h"
 #include "contacts.h"
 #include "eigen.h"
@@ -41,6 +42,7 @@ typedef struct {
 
 wm_scan_args wm_scan_args_of(const wm_call *call);
 wm_warp_args wm_warp_args_of(const wm_call *call);
+wm_bounds_args wm_bounds_args_of(const wm_call *call);
 wm_compact_args wm_compact_args_of(const wm_call *call);
 wm_segsum_args wm_segsum_args_of(const wm_call *call);
 wm_sort_args wm_sort_args_of(const wm_call *call);

@@ -23,7 +23,7 @@ typedef struct {
 
 typedef struct {
   uint64_t tiles; /* the true count, even past the capacity */
-  uint32_t status; /* WM_FAULT_FULL, or WM_FAULT_BOX with no tiles */
+  uint32_t status; /* WM_FAULT_FULL; WM_FAULT_BOX, with no tiles; WM_FAULT_NONFINITE, whose blocks get no tiles */
   uint32_t padding;
 } wm_neighbors_result;
 
@@ -33,7 +33,7 @@ typedef struct {
   double cutoff;
   uint64_t y_begin, y_end; /* only tiles with y in [y_begin, y_end); WM_ALL_BLOCKS for no end */
   uint64_t capacity;       /* of `tiles` and `flags` */
-  const void *positions;   /* four finite reals an atom; the fourth is ignored */
+  const void *positions;   /* four reals an atom; the fourth is ignored */
   /* Nine reals, the rows a = (ax, 0, 0), b = (bx, by, 0), c = (cx, cy, cz), or all zero for open
    * space. Opposite faces must be at least twice the cutoff apart. */
   const void *box;

@@ -35,8 +35,8 @@ __device__ __forceinline__ T shuffle_words(T value, Shuffle shuffle) {
   unsigned words[sizeof(T) / 4];
   memcpy(words, &value, sizeof(T));
 #pragma unroll
-  for (unsigned &word : words)
-    word = shuffle(word);
+  for (size_t i = 0; i < sizeof(T) / 4; i++) // NOLINT(modernize-loop-convert): stays in registers
+    words[i] = shuffle(words[i]);
   memcpy(&value, words, sizeof(T));
   return value;
 }

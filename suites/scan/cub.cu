@@ -2,7 +2,6 @@
 // output when a case asks for one.
 #include <cub/device/device_scan.cuh>
 
-#include "kernels/scan/scan.cuh"
 #include "kernels/device/warp.cuh"
 #include "suites/peer.cuh"
 
@@ -34,17 +33,14 @@ cudaError_t scan(const wm_scan_args &args, void *workspace, size_t &bytes, cudaS
   return error;
 }
 
-cudaError_t dispatch(const wm_call &call, size_t &bytes) {
-  const wm_scan_args args = wm_scan_args_of(&call);
-  cudaError_t error = cudaErrorInvalidValue;
-  with_scan_type(args.type, [&](auto element) {
-    error = scan<decltype(element)>(args, call.workspace.memory, bytes, call.stream);
-    return WM_OK;
-  });
-  return error;
+} // namespace
+
+cudaError_t run_cub(const wm_scan_args &args, void *workspace, size_t &bytes, cudaStream_t stream) {
+  if (args.type == WM_FLOAT4)
+    return scan<float4>(args, workspace, bytes, stream);
+  return (args.type == WM_U32 ? scan<uint32_t> : scan<float>)(args, workspace, bytes, stream);
 }
 
-} // namespace
 } // namespace wm
 
-DEFINE_CUB(scan, wm::dispatch)
+DEFINE_CUB(scan)

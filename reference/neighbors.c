@@ -1,0 +1,156 @@
+#include "reference/neighbors.h"
+
+#include <stdlib.h>
+
+#include "reference/atoms.h"
+#include "reference/values.h"
+#include "support/base.h"
+
+static aabb bound_block(const atom_system *system, uint64_t block) {
+  const vec *const atoms = system->atoms + block * WM_BLOCK_ATOMS;
+  vec low = {{0}}, high = {{0}};
+  for (uint32_t i = 1; i < atoms_in(system, block); i++) {
+    const vec offset = lattice_nearest(&system->cell, vec_sub(atoms[i], atoms[0]));
+    for (int k = 0; k < 3; k++) {
+      low.at[k] = fmin(low.at[k], offset.at[k]);
+      high.at[k] = fmax(high.at[k], offset.at[k]);
+    }
+  }
+  return (aabb){vec_add(lattice_wrap(&system->cell, atoms[0]), vec_scale(vec_add(low, high), 0.5)),
+                vec_scale(vec_sub(high, low), 0.5)};
+}
+
+static aabb *bound_blocks(const atom_system *system) {
+  aabb *const boxes = allocate(system->blocks, sizeof *boxes);
+#pragma omp parallel for if (system->blocks > PARALLEL_BLOCKS)
+  for (uint64_t block = 0; block < system->blocks; block++)
+    boxes[block] = bound_block(system, block);
+  return boxes;
+}
+
+static uint32_t flags_of(const atom_system *system, const aabb *x, uint64_t y) {
+  uint32_t flags = 0;
+  for (uint32_t i = 0; i < atoms_in(system, y); i++) {
+    const vec d = vec_sub(system->atoms[y * WM_BLOCK_ATOMS + i], x->center);
+    flags |= (uint32_t)(lattice_gap(&system->cell, d, x->extent, system->cutoff) < system->cutoff) << i;
+  }
+  return __builtin_popcount(flags) > WM_MAX_SPARSE_FLAGS ? UINT32_MAX : flags;
+}
+
+/* Counts each y's tiles into ends[y] or, given arguments to write to, writes them from ends[y - 1]. */
+static void search(const atom_system *system, const aabb *boxes, double reach, uint64_t *ends, const wm_neighbors_args *out) {
+  cell_grid grid = grid_open(&system->cell, boxes, NULL, system->blocks, reach);
+#pragma omp parallel if (system->blocks > PARALLEL_BLOCKS)
+  {
+    candidates near = candidates_open(system->blocks);
+#pragma omp for schedule(dynamic, 8)
+    for (uint64_t y = system->y_begin; y < system->y_end; y++) {
+      uint64_t next = out && y > 0 ? ends[y - 1] : 0;
+      for (uint64_t i = 0, count = candidates_of(&near, &grid, boxes, y, reach); i < count; i++) {
+        const uint32_t x = near.blocks[i];
+        if (box_gap(&system->cell, &boxes[x], &boxes[y], reach) >= reach)
+          continue;
+        if (out && next < out->capacity) {
+          out->tiles[next] = (wm_tile){x, (uint32_t)y};
+          out->flags[next] = x == y ? UINT32_MAX : flags_of(system, &boxes[x], y);
+        }
+        next++;
+      }
+      if (!out)
+        ends[y] = next;
+    }
+    candidates_close(&near);
+  }
+  grid_close(&grid);
+}
+
+/* Turns the counts into running totals, and returns the last. */
+static uint64_t count_tiles(const atom_system *system, const aabb *boxes, double reach, uint64_t *ends) {
+  search(system, boxes, reach, ends, NULL);
+  for (uint64_t y = 1; y < system->blocks; y++)
+    ends[y] += ends[y - 1];
+  return system->blocks ? ends[system->blocks - 1] : 0;
+}
+
+void neighbors_reference(const wm_neighbors_args *args) {
+  atom_system system = system_open(args);
+  aabb *boxes = bound_blocks(&system);
+  for (uint64_t i = 0; i < 4 * system.blocks; i++) {
+    set_real(args->type, args->centers, i, i % 4 < 3 ? boxes[i / 4].center.at[i % 4] : 0);
+    set_real(args->type, args->extents, i, i % 4 < 3 ? boxes[i / 4].extent.at[i % 4] : 0);
+  }
+  free(boxes);
+  boxes = read_boxes(args);
+  uint64_t *const ends = allocate(system.blocks, sizeof *ends);
+  const uint64_t tiles = count_tiles(&system, boxes, system.cutoff, ends);
+  search(&system, boxes, system.cutoff, ends, args);
+  *args->result = (wm_neighbors_result){.tiles = tiles, .status = tiles > args->capacity ? WM_FAULT_FULL : 0};
+  free(ends);
+  free(boxes);
+  system_close(&system);
+}
+
+uint64_t neighbors_most_tiles(const wm_neighbors_args *args) {
+  atom_system system = system_open(args);
+  system.y_begin = 0;
+  system.y_end = system.blocks;
+  aabb *const boxes = bound_blocks(&system);
+  uint64_t *const ends = allocate(system.blocks, sizeof *ends);
+  const uint64_t tiles = count_tiles(&system, boxes, system.cutoff + 8 * system.band, ends);
+  free(ends);
+  free(boxes);
+  system_close(&system);
+  /* An atom half a cell from its block's first has two nearest images, and so the block two boxes. */
+  return min_u64(tiles + tiles / 32 + system.blocks, system.blocks * (system.blocks + 1) / 2);
+}
+
+/* Adds one atom's later partners to `with`, which is indexed by x, and lists each new x in `touched`. */
+static uint64_t add_partners(const atom_system *system, const cell_grid *grid, uint64_t atom, block_contact *with,
+                             uint32_t *touched, uint64_t count) {
+  const vec own = system->atoms[atom];
+  const lattice cell = system->cell;
+  const double limit = system->cutoff * system->cutoff, sure = fmax(0, system->cutoff - 4 * system->band);
+  const uint32_t bit = (uint32_t)1 << atom % WM_BLOCK_ATOMS;
+  for (cell_walk walk = walk_cells(grid, (aabb){.center = own}, system->cutoff); next_cell(&walk);)
+    for (uint64_t i = grid->starts[walk.cell + 1]; i-- > grid->starts[walk.cell] && grid->entries[i] > atom;) {
+      const vec d = lattice_round(&cell, vec_sub(system->atoms[grid->entries[i]], own));
+      const double squared = vec_dot(d, d);
+      if (squared >= limit)
+        continue;
+      const uint32_t x = grid->entries[i] / WM_BLOCK_ATOMS;
+      if (with[x].pairs++ == 0)
+        touched[count++] = x;
+      with[x].any |= bit;
+      with[x].sure |= squared < sure * sure ? bit : 0;
+    }
+  return count;
+}
+
+void neighbors_find_pairs(const wm_neighbors_args *args, contact_range *ranges, block_contact *contacts, uint64_t room) {
+  atom_system system = system_open(args);
+  cell_grid grid = grid_open(&system.cell, NULL, system.atoms, system.count, system.cutoff * 0.7);
+  uint64_t used = 0;
+#pragma omp parallel if (system.blocks > PARALLEL_BLOCKS)
+  {
+    block_contact *const with = allocate(system.blocks, sizeof *with);
+    uint32_t *const touched = allocate(system.blocks, sizeof *touched);
+#pragma omp for schedule(dynamic, 4)
+    for (uint64_t y = system.y_begin; y < system.y_end; y++) {
+      uint64_t count = 0;
+      for (uint32_t i = 0; i < atoms_in(&system, y); i++)
+        count = add_partners(&system, &grid, y * WM_BLOCK_ATOMS + i, with, touched, count);
+      ranges[y] = (contact_range){__atomic_fetch_add(&used, count, __ATOMIC_RELAXED), count};
+      if (ranges[y].first + count > room)
+        abort(); /* blocks with a pair of near atoms always form a tile */
+      for (uint64_t i = 0; i < count; i++) {
+        with[touched[i]].x = touched[i];
+        contacts[ranges[y].first + i] = with[touched[i]];
+        with[touched[i]] = (block_contact){0};
+      }
+    }
+    free(with);
+    free(touched);
+  }
+  grid_close(&grid);
+  system_close(&system);
+}

@@ -1,0 +1,40 @@
+// cub::DeviceReduce over the points as boxes, with an output iterator that writes the corners.
+#include <cub/device/device_reduce.cuh>
+#include <thrust/iterator/transform_output_iterator.h>
+
+#include "kernels/bounds/bounds.cuh"
+#include "suites/peer.cuh"
+
+namespace wm {
+namespace {
+
+struct ToCorners {
+  __host__ __device__ Corners operator()(float4 point) const { return Corners::of(point); }
+};
+
+struct TwoCorners {
+  float4 corners[2];
+};
+
+struct ToOutput {
+  bool empty;
+  __device__ TwoCorners operator()(Corners box) const {
+    TwoCorners out;
+    box.store(out.corners, empty);
+    return out;
+  }
+};
+
+} // namespace
+
+cudaError_t run_cub(const wm_bounds_args &args, void *workspace, size_t &bytes, cudaStream_t stream) {
+  const auto out = thrust::make_transform_output_iterator(static_cast<TwoCorners *>(args.box), ToOutput{args.n == 0});
+  return with_count(args.n, [&](auto n) {
+    return cub::DeviceReduce::TransformReduce(workspace, bytes, static_cast<const float4 *>(args.points), out, n, Plus{},
+                                              ToCorners{}, Corners::none(), stream);
+  });
+}
+
+} // namespace wm
+
+DEFINE_CUB(bounds)

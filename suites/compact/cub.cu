@@ -1,0 +1,32 @@
+// cub::DeviceSelect.
+#include <cub/device/device_select.cuh>
+
+#include "suites/peer.cuh"
+
+namespace wm {
+namespace {
+
+struct Below {
+  uint64_t limit;
+  __host__ __device__ bool operator()(uint32_t item) const { return item < limit; }
+};
+
+} // namespace
+
+cudaError_t run_cub(const wm_compact_args &args, void *workspace, size_t &bytes, cudaStream_t stream) {
+  const auto n = static_cast<int64_t>(args.n); // CUB takes no other count here
+  const auto by_flags = [&](size_t &size) {
+    return cub::DeviceSelect::Flagged(workspace, size, args.in, args.flags, args.out, args.count, n, stream);
+  };
+  if (args.flags && workspace)
+    return by_flags(bytes);
+  const cudaError_t error = cub::DeviceSelect::If(workspace, bytes, args.in, args.out, args.count, n, Below{args.below}, stream);
+  size_t flagged_bytes = 0; // a size query has no pointers to tell the two apart
+  if (!workspace && by_flags(flagged_bytes) == cudaSuccess)
+    bytes = std::max(bytes, flagged_bytes);
+  return error;
+}
+
+} // namespace wm
+
+DEFINE_CUB(compact)

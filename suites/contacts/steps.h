@@ -1,0 +1,40 @@
+/* Where the contacts family's steps come from: a generated scene or a JSON file. */
+#ifndef WARPMARK_SUITES_CONTACTS_STEPS_H
+#define WARPMARK_SUITES_CONTACTS_STEPS_H
+
+#include "warpmark/contacts.h"
+#include "warpmark/kit.h"
+
+#define SCENE_NAMES "default,links,wide,static,churn,giant,unchanged,emptied,varying,extreme"
+typedef enum {
+  SCENE_DEFAULT,
+  SCENE_LINKS,     /* few bodies with several links each, and thresholds near the totals */
+  SCENE_WIDE,      /* all 64 bits of a body in use */
+  SCENE_STATIC,    /* everything against the static world */
+  SCENE_CHURN,     /* nothing persists */
+  SCENE_GIANT,     /* one pair */
+  SCENE_UNCHANGED, /* the same contacts in each step */
+  SCENE_EMPTIED,   /* all exceed, then the last step is empty */
+  SCENE_VARYING,   /* the count changes from step to step */
+  SCENE_EXTREME    /* single contacts with forces 2^24, 1, Inf and 1 */
+} contact_scene;
+
+enum { SCENE_STEPS = 3 };
+
+wm_contacts_hint scene_hint(contact_scene scene, uint64_t n);
+/* Fills step c->step, of at most c->n contacts, and returns their number. */
+uint64_t scene_generate(contact_scene scene, const wm_case *c, wm_contact *contacts, float *dt);
+
+/* One allocation. */
+typedef struct {
+  float dt;
+  uint32_t step_count;
+  wm_contacts_hint hint;
+  uint64_t *starts; /* of each step in `contacts`, and of the end */
+  wm_contact contacts[];
+} contact_file;
+
+/* Sets `n` to the largest step. */
+void *read_contact_file(const char *path, uint64_t *n, wm_error *error);
+
+#endif

@@ -1,0 +1,34 @@
+/* LAPACK's ?sterf, its fastest route to all eigenvalues. It destroys its input, so copying is timed too. */
+#include <string.h>
+
+#include "suites/eigen/matrix.h"
+#include "warpmark/families.h"
+
+#if WM_LAPACK
+#include <lapacke.h>
+#endif
+
+const char *lapack_unsupported(const wm_case *c) {
+  if (!WM_LAPACK)
+    return "this program was built without LAPACKE (package liblapacke-dev)";
+  return c->n > 1 << 15 ? "too slow on one core above n = 2^15" : needs_selection_or_refusal(c);
+}
+
+size_t lapack_workspace_bytes(const wm_case *c) { return c->n * wm_type_bytes(eigen_type(c)); }
+
+int lapack_run(const wm_call *call) {
+  const wm_eigen_args args = wm_eigen_args_of(call);
+  const size_t size = wm_type_bytes(args.type);
+  *args.result = (wm_eigen_result){.count = args.n};
+  if (args.n == 0)
+    return 0;
+  memcpy(args.eigenvalues, args.diagonal, args.n * size);
+  memcpy(call->workspace.memory, args.off_diagonal, (args.n - 1) * size);
+#if WM_LAPACK
+  if (args.type == WM_F32)
+    return LAPACKE_ssterf_work((lapack_int)args.n, args.eigenvalues, call->workspace.memory);
+  return LAPACKE_dsterf_work((lapack_int)args.n, args.eigenvalues, call->workspace.memory);
+#else
+  return -1;
+#endif
+}
