@@ -1,4 +1,5 @@
-/* The built-in suites and the plot scripts, compiled in so that the program runs from any folder. */
+/* The built-in suites and the plot scripts, compiled in so that the program runs from any folder.
+ */
 #ifndef WARPMARK_HARNESS_EMBEDDED_H
 #define WARPMARK_HARNESS_EMBEDDED_H
 

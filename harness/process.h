@@ -5,8 +5,8 @@
 
 enum { PROGRAM_MISSING = -1 };
 
-/* Runs a program from the PATH, with no shell, in `folder` if that is not NULL. Returns its exit code
- * and puts the start of what it printed in `output`. */
+/* Runs a program from the PATH, with no shell, in `folder` if that is not NULL. Returns its exit
+ * code and puts the start of what it printed in `output`. */
 int run_program(const char *const *argv, const char *folder, wm_error *output);
 
 #endif

@@ -6,7 +6,8 @@
 #include "support/base.h"
 
 static vec row_at(wm_type type, const void *rows, uint64_t i) {
-  return (vec){{real_at(type, rows, 4 * i), real_at(type, rows, 4 * i + 1), real_at(type, rows, 4 * i + 2)}};
+  return (vec){
+      {real_at(type, rows, 4 * i), real_at(type, rows, 4 * i + 1), real_at(type, rows, 4 * i + 2)}};
 }
 
 /* Translations along c move y and x too, and those along b move x, so the axes' sizes compound. */
@@ -24,8 +25,12 @@ atom_system system_open(const wm_neighbors_args *args) {
   for (uint64_t i = 0; i < 9; i++)
     box[i] = real_at(args->type, args->box, i);
   const uint64_t blocks = wm_block_count(args->n);
-  atom_system system = {.cell = lattice_from(box), .atoms = allocate_large(args->n, sizeof(vec)), .count = args->n,
-                        .blocks = blocks, .y_begin = min_u64(args->y_begin, blocks), .y_end = min_u64(args->y_end, blocks),
+  atom_system system = {.cell = lattice_from(box),
+                        .atoms = allocate_large(args->n, sizeof(vec)),
+                        .count = args->n,
+                        .blocks = blocks,
+                        .y_begin = min_u64(args->y_begin, blocks),
+                        .y_end = min_u64(args->y_end, blocks),
                         .cutoff = args->cutoff};
 #pragma omp parallel for reduction(max : farthest) if (args->n > PARALLEL_MIN)
   for (uint64_t i = 0; i < args->n; i++) {
@@ -51,10 +56,12 @@ candidates candidates_open(uint64_t blocks) {
   return (candidates){allocate(blocks, sizeof(uint32_t)), allocate(blocks, sizeof(uint32_t))};
 }
 
-uint64_t candidates_of(candidates *list, const cell_grid *grid, const aabb *boxes, uint64_t y, double reach) {
+uint64_t candidates_of(candidates *list, const cell_grid *grid, const aabb *boxes, uint64_t y,
+                       double reach) {
   uint64_t count = 0;
   for (cell_walk walk = walk_cells(grid, boxes[y], reach); next_cell(&walk);)
-    for (uint64_t i = grid->starts[walk.cell + 1]; i-- > grid->starts[walk.cell] && grid->entries[i] >= y;) {
+    for (uint64_t i = grid->starts[walk.cell + 1];
+         i-- > grid->starts[walk.cell] && grid->entries[i] >= y;) {
       const uint32_t x = grid->entries[i];
       if (list->seen_by[x] != y + 1)
         list->blocks[count++] = x;

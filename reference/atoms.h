@@ -35,7 +35,8 @@ typedef struct {
 } candidates;
 
 candidates candidates_open(uint64_t blocks);
-uint64_t candidates_of(candidates *list, const cell_grid *grid, const aabb *boxes, uint64_t y, double reach);
+uint64_t candidates_of(candidates *list, const cell_grid *grid, const aabb *boxes, uint64_t y,
+                       double reach);
 void candidates_close(candidates *list);
 
 #endif

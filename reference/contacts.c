@@ -9,8 +9,12 @@
 #include "reference/verdict.h"
 #include "support/base.h"
 
-static bool same_pair(const wm_contact *x, const wm_contact *y) { return x->a == y->a && x->b == y->b; }
-static bool same_contact(const wm_contact *x, const wm_contact *y) { return same_pair(x, y) && x->shape == y->shape; }
+static bool same_pair(const wm_contact *x, const wm_contact *y) {
+  return x->a == y->a && x->b == y->b;
+}
+static bool same_contact(const wm_contact *x, const wm_contact *y) {
+  return same_pair(x, y) && x->shape == y->shape;
+}
 
 /* An open-addressed table of positions plus one. */
 typedef struct {
@@ -75,7 +79,8 @@ void contacts_total(const wm_contacts_args *args, totalled_contact *sorted) {
     uint64_t end = first;
     for (; end < n && same_pair(&sorted[end].record, &sorted[first].record); end++)
       sum_add(&sum, sorted[end].record.force);
-    const float bound = rounded_up(sum_bound(&sum, false)), peer_bound = rounded_up(sum_bound(&sum, true));
+    const float bound = rounded_up(sum_bound(&sum, false)),
+                peer_bound = rounded_up(sum_bound(&sum, true));
     for (uint64_t i = first; i < end; i++) {
       sorted[i].total = sum.value;
       sorted[i].bound = bound;
@@ -88,7 +93,8 @@ void contacts_total(const wm_contacts_args *args, totalled_contact *sorted) {
 static wm_contact_counts find_events(const wm_contacts_args *args, wm_contact *events) {
   const uint64_t before = *args->previous_count, now = *args->exceeded_count;
   const contact_set previous = set_open(args->previous, before);
-  bool *const persists = allocate(before, sizeof *persists), *const is_new = allocate(now, sizeof *is_new);
+  bool *const persists = allocate(before, sizeof *persists), *const is_new =
+                                                                 allocate(now, sizeof *is_new);
 #pragma omp parallel for if (before > PARALLEL_MIN)
   for (uint64_t i = 0; i < before; i++)
     for (uint64_t slot = home_of(&previous, &args->previous[i]);
@@ -135,12 +141,14 @@ void contacts_reference(const wm_contacts_args *args) {
   *args->counts = find_events(args, args->events);
 }
 
-static void compare_float(wm_tally *tally, uint64_t index, const char *what, const float *value, const float *expected) {
+static void compare_float(wm_tally *tally, uint64_t index, const char *what, const float *value,
+                          const float *expected) {
   if (bits_at(WM_F32, value, 0) != bits_at(WM_F32, expected, 0))
     wm_tally_wrong(tally, index, what, *value, *expected, 0);
 }
 
-static void compare_fields(wm_tally *tally, uint64_t index, const wm_contact *got, const wm_contact *want) {
+static void compare_fields(wm_tally *tally, uint64_t index, const wm_contact *got,
+                           const wm_contact *want) {
   if (got->a != want->a)
     wm_tally_equal(tally, index, "wrong body a", got->a, want->a);
   else if (got->b != want->b)
@@ -154,7 +162,8 @@ static void compare_fields(wm_tally *tally, uint64_t index, const wm_contact *go
 }
 
 /* Walks both lists in step. A record within its bound of the threshold may be kept or not. */
-static bool compare_exceeded(const wm_contacts_args *args, const totalled_contact *sorted, wm_verdict *verdict) {
+static bool compare_exceeded(const wm_contacts_args *args, const totalled_contact *sorted,
+                             wm_verdict *verdict) {
   const uint64_t kept = *args->exceeded_count;
   wm_tally tally = {0};
   uint64_t next = 0;
@@ -168,11 +177,14 @@ static bool compare_exceeded(const wm_contacts_args *args, const totalled_contac
       compare_fields(&tally, next, got, &want->record);
       wm_tally_close(&tally, next, (double)got->total, total, bound);
       if (!(got->total > limit))
-        wm_tally_wrong(&tally, next, "a kept record whose total is not over its threshold", got->total, limit, 0);
+        wm_tally_wrong(&tally, next, "a kept record whose total is not over its threshold",
+                       got->total, limit, 0);
       next++;
     } else if (total - (isfinite(total) ? bound : 0) > (double)limit) {
-      wm_tally_wrong(&tally, next, "a record over its threshold is missing or out of order, by shape",
-                     next < kept ? (long double)got->shape : (long double)NAN, (long double)want->record.shape, 0);
+      wm_tally_wrong(&tally, next,
+                     "a record over its threshold is missing or out of order, by shape",
+                     next < kept ? (long double)got->shape : (long double)NAN,
+                     (long double)want->record.shape, 0);
     }
   }
   wm_verdict_add(verdict, "exceeded", &tally);
@@ -180,7 +192,8 @@ static bool compare_exceeded(const wm_contacts_args *args, const totalled_contac
 }
 
 static void compare_events(const wm_contacts_args *args, wm_verdict *verdict) {
-  wm_contact *const events = allocate_large(*args->previous_count + *args->exceeded_count, sizeof *events);
+  wm_contact *const events =
+      allocate_large(*args->previous_count + *args->exceeded_count, sizeof *events);
   const wm_contact_counts want = find_events(args, events), *const got = args->counts;
   wm_tally tally = {0};
   wm_tally_equal(&tally, 0, "wrong number of lost events", got->lost, want.lost);
@@ -199,7 +212,8 @@ static void compare_events(const wm_contacts_args *args, wm_verdict *verdict) {
   free(events);
 }
 
-void contacts_compare(const wm_contacts_args *args, const totalled_contact *sorted, wm_verdict *verdict) {
+void contacts_compare(const wm_contacts_args *args, const totalled_contact *sorted,
+                      wm_verdict *verdict) {
   if (compare_exceeded(args, sorted, verdict))
     compare_events(args, verdict);
   wm_verdict_fact(verdict, "lost", args->counts->lost);

@@ -16,7 +16,8 @@ typedef struct {
 void contacts_total(const wm_contacts_args *args, totalled_contact *sorted);
 
 void contacts_reference(const wm_contacts_args *args);
-void contacts_compare(const wm_contacts_args *args, const totalled_contact *sorted, wm_verdict *verdict);
+void contacts_compare(const wm_contacts_args *args, const totalled_contact *sorted,
+                      wm_verdict *verdict);
 
 /* The position of the first record that repeats an earlier (a, b, shape), or `count`. */
 uint64_t contacts_first_duplicate(const wm_contact *contacts, uint64_t count);

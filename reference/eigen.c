@@ -8,18 +8,21 @@
 #include "support/base.h"
 
 /* The eigenvalues at or below low - slack, low + slack, high - slack and high + slack. */
-static void count_at_limits(const wm_eigen_args *args, const scaled_matrix *matrix, long double slack, uint64_t counts[SHIFTS]) {
+static void count_at_limits(const wm_eigen_args *args, const scaled_matrix *matrix,
+                            long double slack, uint64_t counts[SHIFTS]) {
   long double shifts[SHIFTS] = {0};
   for (int s = 0; s < 4; s++) {
     const long double limit = scalbnl(s < 2 ? args->low : args->high, -matrix->exponent);
-    shifts[s] = fminl(fmaxl(limit, -16), 16) + (s % 2 ? slack : -slack); /* a scaled norm is below 6 */
+    shifts[s] =
+        fminl(fmaxl(limit, -16), 16) + (s % 2 ? slack : -slack); /* a scaled norm is below 6 */
   }
   sturm_counts(matrix, shifts, true, counts);
 }
 
-/* Bisects for eigenvalues `first` to `first + SHIFTS - 1`, all for the same number of steps, so that two
- * of them never change places. */
-static void bisect(const scaled_matrix *matrix, uint64_t first, double low, double high, double tolerance, double values[SHIFTS]) {
+/* Bisects for eigenvalues `first` to `first + SHIFTS - 1`, all for the same number of steps, so
+ * that two of them never change places. */
+static void bisect(const scaled_matrix *matrix, uint64_t first, double low, double high,
+                   double tolerance, double values[SHIFTS]) {
   double lows[SHIFTS], highs[SHIFTS];
   for (int s = 0; s < SHIFTS; s++) {
     lows[s] = low;
@@ -61,7 +64,8 @@ void eigen_reference(const wm_eigen_args *args) {
     double values[SHIFTS];
     bisect(matrix, first, low, high, epsilon_of(args->type) * matrix->norm, values);
     for (uint64_t i = first; i < min_u64(end, first + SHIFTS); i++)
-      set_real(args->type, args->eigenvalues, i - begin, scalbn(values[i - first], matrix->exponent));
+      set_real(args->type, args->eigenvalues, i - begin,
+               scalbn(values[i - first], matrix->exponent));
   }
   free(matrix);
 }
@@ -85,8 +89,8 @@ static long double edge_of(const eigen_check *check, long double value, int side
 
 enum { BATCH = SHIFTS / 2 };
 
-/* A bit for each of `count` outputs from `first` that is not within `share` of its bound: two counts
- * show whether the true eigenvalue of that index lies between the two edges. */
+/* A bit for each of `count` outputs from `first` that is not within `share` of its bound: two
+ * counts show whether the true eigenvalue of that index lies between the two edges. */
 static unsigned outside(const eigen_check *check, uint64_t first, unsigned count, double share) {
   long double shifts[SHIFTS] = {0};
   uint64_t counts[SHIFTS];
@@ -112,8 +116,9 @@ static double bound_of(const eigen_check *check, long double value) {
   return scalbn(check->precision * (double)fabsl(value) + check->absolute, check->matrix->exponent);
 }
 
-/* Each thread tests at the worst share of the bound that it has met so far and raises it when a value
- * fails, so finding the worst error, to within a quarter, costs little more than the proof. */
+/* Each thread tests at the worst share of the bound that it has met so far and raises it when a
+ * value fails, so finding the worst error, to within a quarter, costs little more than the proof.
+ */
 static void check_values(const eigen_check *check, wm_verdict *verdict) {
   const uint64_t count = check->args->result->count;
   wm_tally all = {0};
@@ -147,7 +152,8 @@ static void check_values(const eigen_check *check, wm_verdict *verdict) {
   if (all.wrong) {
     const scaled_matrix *const matrix = check->matrix;
     double values[SHIFTS];
-    bisect(matrix, check->args->result->first + all.index, matrix->low, matrix->high, DBL_EPSILON * matrix->norm, values);
+    bisect(matrix, check->args->result->first + all.index, matrix->low, matrix->high,
+           DBL_EPSILON * matrix->norm, values);
     all.what = "wrong eigenvalue";
     all.value = real_at(check->args->type, check->args->eigenvalues, all.index);
     all.expected = scalbn(values[0], matrix->exponent);
@@ -156,7 +162,8 @@ static void check_values(const eigen_check *check, wm_verdict *verdict) {
   wm_verdict_add(verdict, "eigenvalues", &all);
 }
 
-static void check_within(wm_tally *tally, uint64_t index, const char *what, uint64_t value, uint64_t low, uint64_t high) {
+static void check_within(wm_tally *tally, uint64_t index, const char *what, uint64_t value,
+                         uint64_t low, uint64_t high) {
   if (value < low || value > high)
     wm_tally_wrong(tally, index, what, (long double)value, (long double)low, (double)(high - low));
 }
@@ -176,21 +183,25 @@ static bool check_selection(const eigen_check *check, wm_verdict *verdict) {
   const wm_eigen_result *const got = args->result;
   wm_tally tally = {0};
   check_within(&tally, 0, "wrong first index", got->first, limits[0], limits[1]);
-  check_within(&tally, 1, "wrong count", got->count, limits[2] - min_u64(limits[2], got->first), limits[3] - min_u64(limits[3], got->first));
+  check_within(&tally, 1, "wrong count", got->count, limits[2] - min_u64(limits[2], got->first),
+               limits[3] - min_u64(limits[3], got->first));
   wm_tally_equal(&tally, 2, "wrong status", got->status, check->matrix->fault);
   wm_verdict_add(verdict, "result", &tally);
   return !tally.wrong;
 }
 
 void eigen_compare(const wm_eigen_args *args, const scaled_matrix *matrix, wm_verdict *verdict) {
-  const double eps = epsilon_of(args->type), multiple = verdict->peer ? fmax(8, (double)args->n) : 8;
-  const eigen_check check = {args, matrix, fmax(args->precision, eps), multiple * eps * matrix->norm};
+  const double eps = epsilon_of(args->type),
+               multiple = verdict->peer ? fmax(8, (double)args->n) : 8;
+  const eigen_check check = {args, matrix, fmax(args->precision, eps),
+                             multiple * eps * matrix->norm};
   if (!check_selection(&check, verdict))
     return;
   check_values(&check, verdict);
   wm_tally tally = {0};
   for (uint64_t i = 1; i < args->result->count && !verdict->buffer; i++) {
-    const double value = real_at(args->type, args->eigenvalues, i), before = real_at(args->type, args->eigenvalues, i - 1);
+    const double value = real_at(args->type, args->eigenvalues, i),
+                 before = real_at(args->type, args->eigenvalues, i - 1);
     if (value < before)
       wm_tally_wrong(&tally, i, "an eigenvalue below the one before it", value, before, 0);
   }

@@ -1,4 +1,5 @@
-/* CPU bisection, and a check that solves nothing again. Pointers in the arguments are host pointers. */
+/* CPU bisection, and a check that solves nothing again. Pointers in the arguments are host
+ * pointers. */
 #ifndef WARPMARK_REFERENCE_EIGEN_H
 #define WARPMARK_REFERENCE_EIGEN_H
 

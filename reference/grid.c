@@ -38,8 +38,8 @@ static aabb item_at(const aabb *boxes, const vec *points, uint64_t i) {
   return boxes ? boxes[i] : (aabb){.center = points[i]};
 }
 
-static void choose_cells(cell_grid *grid, const lattice *cell, const aabb *boxes, const vec *points, uint64_t count,
-                         double cutoff) {
+static void choose_cells(cell_grid *grid, const lattice *cell, const aabb *boxes, const vec *points,
+                         uint64_t count, double cutoff) {
   vec low = {{0}}, high = {{0}};
   double width = 0;
   for (uint64_t i = 0; i < count; i++) {
@@ -53,23 +53,27 @@ static void choose_cells(cell_grid *grid, const lattice *cell, const aabb *boxes
   const double edge = fmax(cutoff, width);
   double wanted[3];
   for (int k = 0; k < 3; k++) {
-    const double span = cell->periodic ? 1 / sqrt(vec_dot(cell->dual[k], cell->dual[k])) : high.at[k] - low.at[k] + edge;
+    const double span = cell->periodic ? 1 / sqrt(vec_dot(cell->dual[k], cell->dual[k]))
+                                       : high.at[k] - low.at[k] + edge;
     wanted[k] = fmax(1, floor(span / edge));
     grid->size[k] = (int64_t)fmin(wanted[k], 1 << 20);
   }
   while ((uint64_t)(grid->size[0] * grid->size[1] * grid->size[2]) > 4 * count + 1) {
-    const int wider = grid->size[1] > grid->size[0], widest = grid->size[2] > grid->size[wider] ? 2 : wider;
+    const int wider = grid->size[1] > grid->size[0],
+              widest = grid->size[2] > grid->size[wider] ? 2 : wider;
     grid->size[widest] = (grid->size[widest] + 1) / 2;
   }
   /* A lattice translation must move a whole number of times around the grid. */
   for (int k = 0; k < 3; k++)
     if (cell->periodic)
-      grid->to_cells[k] = vec_scale(cell->dual[k], floor(wanted[k] / (double)grid->size[k]) * (double)grid->size[k]);
+      grid->to_cells[k] = vec_scale(cell->dual[k], floor(wanted[k] / (double)grid->size[k]) *
+                                                       (double)grid->size[k]);
     else
       grid->to_cells[k].at[k] = 1 / edge;
 }
 
-cell_grid grid_open(const lattice *cell, const aabb *boxes, const vec *points, uint64_t count, double cutoff) {
+cell_grid grid_open(const lattice *cell, const aabb *boxes, const vec *points, uint64_t count,
+                    double cutoff) {
   cell_grid grid = {0};
   choose_cells(&grid, cell, boxes, points, count, cutoff);
   const uint64_t cells = (uint64_t)(grid.size[0] * grid.size[1] * grid.size[2]);

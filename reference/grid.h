@@ -15,7 +15,8 @@ typedef struct {
 } cell_grid;
 
 /* The items are `boxes` or, if that is NULL, `points`. */
-cell_grid grid_open(const lattice *cell, const aabb *boxes, const vec *points, uint64_t count, double cutoff);
+cell_grid grid_open(const lattice *cell, const aabb *boxes, const vec *points, uint64_t count,
+                    double cutoff);
 void grid_close(cell_grid *grid);
 
 /* Steps through the cells that hold everything within `reach` of a box. Each comes once. */

@@ -53,7 +53,8 @@ static vec shifted(const lattice *cell, int k, vec d, multiples range, int64_t i
   return vec_sub(d, vec_scale(cell->side[k], range.first + (double)i));
 }
 
-void lattice_images(const lattice *cell, vec d, vec reach, void (*visit)(vec, void *), void *context) {
+void lattice_images(const lattice *cell, vec d, vec reach, void (*visit)(vec, void *),
+                    void *context) {
   const multiples along_c = multiples_within(cell, 2, d, reach);
   for (int64_t k = 0; k < along_c.count; k++) {
     const vec layer = shifted(cell, 2, d, along_c, k);
@@ -99,7 +100,8 @@ static inline void keep_smaller_gap(vec image, void *context) {
 double lattice_gap(const lattice *cell, vec d, vec extent, double limit) {
   gap_search search = {extent, limit * limit};
   if (cell->skewed)
-    lattice_images(cell, d, vec_add(extent, (vec){{limit, limit, limit}}), keep_smaller_gap, &search);
+    lattice_images(cell, d, vec_add(extent, (vec){{limit, limit, limit}}), keep_smaller_gap,
+                   &search);
   else
     keep_smaller_gap(lattice_round(cell, d), &search);
   return search.least_squared < limit * limit ? sqrt(search.least_squared) : limit;

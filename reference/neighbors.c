@@ -32,13 +32,16 @@ static uint32_t flags_of(const atom_system *system, const aabb *x, uint64_t y) {
   uint32_t flags = 0;
   for (uint32_t i = 0; i < atoms_in(system, y); i++) {
     const vec d = vec_sub(system->atoms[y * WM_BLOCK_ATOMS + i], x->center);
-    flags |= (uint32_t)(lattice_gap(&system->cell, d, x->extent, system->cutoff) < system->cutoff) << i;
+    flags |= (uint32_t)(lattice_gap(&system->cell, d, x->extent, system->cutoff) < system->cutoff)
+             << i;
   }
   return __builtin_popcount(flags) > WM_MAX_SPARSE_FLAGS ? UINT32_MAX : flags;
 }
 
-/* Counts each y's tiles into ends[y] or, given arguments to write to, writes them from ends[y - 1]. */
-static void search(const atom_system *system, const aabb *boxes, double reach, uint64_t *ends, const wm_neighbors_args *out) {
+/* Counts each y's tiles into ends[y] or, given arguments to write to, writes them from ends[y - 1].
+ */
+static void search(const atom_system *system, const aabb *boxes, double reach, uint64_t *ends,
+                   const wm_neighbors_args *out) {
   cell_grid grid = grid_open(&system->cell, boxes, NULL, system->blocks, reach);
 #pragma omp parallel if (system->blocks > PARALLEL_BLOCKS)
   {
@@ -65,7 +68,8 @@ static void search(const atom_system *system, const aabb *boxes, double reach, u
 }
 
 /* Turns the counts into running totals, and returns the last. */
-static uint64_t count_tiles(const atom_system *system, const aabb *boxes, double reach, uint64_t *ends) {
+static uint64_t count_tiles(const atom_system *system, const aabb *boxes, double reach,
+                            uint64_t *ends) {
   search(system, boxes, reach, ends, NULL);
   for (uint64_t y = 1; y < system->blocks; y++)
     ends[y] += ends[y - 1];
@@ -84,7 +88,8 @@ void neighbors_reference(const wm_neighbors_args *args) {
   uint64_t *const ends = allocate(system.blocks, sizeof *ends);
   const uint64_t tiles = count_tiles(&system, boxes, system.cutoff, ends);
   search(&system, boxes, system.cutoff, ends, args);
-  *args->result = (wm_neighbors_result){.tiles = tiles, .status = tiles > args->capacity ? WM_FAULT_FULL : 0};
+  *args->result =
+      (wm_neighbors_result){.tiles = tiles, .status = tiles > args->capacity ? WM_FAULT_FULL : 0};
   free(ends);
   free(boxes);
   system_close(&system);
@@ -100,19 +105,23 @@ uint64_t neighbors_most_tiles(const wm_neighbors_args *args) {
   free(ends);
   free(boxes);
   system_close(&system);
-  /* An atom half a cell from its block's first has two nearest images, and so the block two boxes. */
+  /* An atom half a cell from its block's first has two nearest images, and so the block two boxes.
+   */
   return min_u64(tiles + tiles / 32 + system.blocks, system.blocks * (system.blocks + 1) / 2);
 }
 
-/* Adds one atom's later partners to `with`, which is indexed by x, and lists each new x in `touched`. */
-static uint64_t add_partners(const atom_system *system, const cell_grid *grid, uint64_t atom, block_contact *with,
-                             uint32_t *touched, uint64_t count) {
+/* Adds one atom's later partners to `with`, which is indexed by x, and lists each new x in
+ * `touched`. */
+static uint64_t add_partners(const atom_system *system, const cell_grid *grid, uint64_t atom,
+                             block_contact *with, uint32_t *touched, uint64_t count) {
   const vec own = system->atoms[atom];
   const lattice cell = system->cell;
-  const double limit = system->cutoff * system->cutoff, sure = fmax(0, system->cutoff - 4 * system->band);
+  const double limit = system->cutoff * system->cutoff,
+               sure = fmax(0, system->cutoff - 4 * system->band);
   const uint32_t bit = (uint32_t)1 << atom % WM_BLOCK_ATOMS;
   for (cell_walk walk = walk_cells(grid, (aabb){.center = own}, system->cutoff); next_cell(&walk);)
-    for (uint64_t i = grid->starts[walk.cell + 1]; i-- > grid->starts[walk.cell] && grid->entries[i] > atom;) {
+    for (uint64_t i = grid->starts[walk.cell + 1];
+         i-- > grid->starts[walk.cell] && grid->entries[i] > atom;) {
       const vec d = lattice_round(&cell, vec_sub(system->atoms[grid->entries[i]], own));
       const double squared = vec_dot(d, d);
       if (squared >= limit)
@@ -126,7 +135,8 @@ static uint64_t add_partners(const atom_system *system, const cell_grid *grid, u
   return count;
 }
 
-void neighbors_find_pairs(const wm_neighbors_args *args, contact_range *ranges, block_contact *contacts, uint64_t room) {
+void neighbors_find_pairs(const wm_neighbors_args *args, contact_range *ranges,
+                          block_contact *contacts, uint64_t room) {
   atom_system system = system_open(args);
   cell_grid grid = grid_open(&system.cell, NULL, system.atoms, system.count, system.cutoff * 0.7);
   uint64_t used = 0;

@@ -23,9 +23,10 @@ typedef struct {
 } contact_range;
 
 /* `ranges` has an entry for each block, and `contacts` room for neighbors_most_tiles(). */
-void neighbors_find_pairs(const wm_neighbors_args *args, contact_range *ranges, block_contact *contacts, uint64_t room);
+void neighbors_find_pairs(const wm_neighbors_args *args, contact_range *ranges,
+                          block_contact *contacts, uint64_t room);
 
-void neighbors_compare(const wm_neighbors_args *args, const contact_range *ranges, const block_contact *contacts,
-                       wm_verdict *verdict);
+void neighbors_compare(const wm_neighbors_args *args, const contact_range *ranges,
+                       const block_contact *contacts, wm_verdict *verdict);
 
 #endif

@@ -1,5 +1,5 @@
-/* Checks a tile list in three layers: the bounds against the atoms, the tiles and flags against those
- * bounds, and the coverage of every near pair of atoms against no box at all. */
+/* Checks a tile list in three layers: the bounds against the atoms, the tiles and flags against
+ * those bounds, and the coverage of every near pair of atoms against no box at all. */
 #include <stdlib.h>
 
 #include "reference/atoms.h"
@@ -31,13 +31,15 @@ static double block_radius(const atom_system *system, const vec *atoms, uint32_t
   return sqrt(squared);
 }
 
-static void check_box(const atom_system *system, uint64_t block, aabb box, wm_tally *centers, wm_tally *extents) {
+static void check_box(const atom_system *system, uint64_t block, aabb box, wm_tally *centers,
+                      wm_tally *extents) {
   const vec *const atoms = system->atoms + block * WM_BLOCK_ATOMS;
   const uint32_t count = atoms_in(system, block);
   const double band = system->band, radius = block_radius(system, atoms, count);
   for (int k = 0; k < 3; k++) {
     if (!(fabs(box.center.at[k]) <= 2 * system->scale)) {
-      wm_tally_wrong(centers, block, "a centre far from its atoms", box.center.at[k], atoms[0].at[k], radius);
+      wm_tally_wrong(centers, block, "a centre far from its atoms", box.center.at[k],
+                     atoms[0].at[k], radius);
       return;
     }
     if (!(box.extent.at[k] >= 0 && box.extent.at[k] <= radius + band)) {
@@ -94,9 +96,11 @@ static bool group_by_y(tile_list *list, uint64_t count, wm_verdict *verdict) {
   wm_tally tally = {0};
   for (uint64_t i = 0; i < count; i++)
     if (tiles[i].y < system->y_begin || tiles[i].y >= system->y_end)
-      wm_tally_wrong(&tally, i, "a tile with y outside its range", tiles[i].y, (long double)system->y_begin, (double)(system->y_end - system->y_begin));
+      wm_tally_wrong(&tally, i, "a tile with y outside its range", tiles[i].y,
+                     (long double)system->y_begin, (double)(system->y_end - system->y_begin));
     else if (tiles[i].x < tiles[i].y || tiles[i].x >= system->blocks)
-      wm_tally_wrong(&tally, i, "a tile with x below y or past the last block", tiles[i].x, tiles[i].y, (double)(system->blocks - 1 - tiles[i].y));
+      wm_tally_wrong(&tally, i, "a tile with x below y or past the last block", tiles[i].x,
+                     tiles[i].y, (double)(system->blocks - 1 - tiles[i].y));
     else
       list->starts[tiles[i].y]++;
   wm_verdict_add(verdict, "tiles", &tally);
@@ -117,7 +121,8 @@ static void check_flags(const tile_list *list, uint64_t position, wm_tally *tall
   const double outer = system->cutoff + system->band;
   uint32_t sure = 0, possible = 0;
   for (uint32_t i = 0; i < count && tile.x != tile.y; i++) {
-    const vec d = vec_sub(system->atoms[(uint64_t)tile.y * WM_BLOCK_ATOMS + i], list->boxes[tile.x].center);
+    const vec d =
+        vec_sub(system->atoms[(uint64_t)tile.y * WM_BLOCK_ATOMS + i], list->boxes[tile.x].center);
     const double gap = lattice_gap(&system->cell, d, list->boxes[tile.x].extent, outer);
     sure |= (uint32_t)(gap < system->cutoff - system->band) << i;
     possible |= (uint32_t)(gap < outer) << i;
@@ -135,10 +140,14 @@ static void check_flags(const tile_list *list, uint64_t position, wm_tally *tall
 
 /* The near pairs of a tile whose atom of y is flagged. */
 static uint64_t flagged_pairs(const atom_system *system, wm_tile tile, uint32_t flags) {
-  const vec *const xs = system->atoms + (uint64_t)tile.x * WM_BLOCK_ATOMS, *const ys = system->atoms + (uint64_t)tile.y * WM_BLOCK_ATOMS;
+  const vec *const xs = system->atoms + (uint64_t)tile.x * WM_BLOCK_ATOMS, *const ys =
+                                                                               system->atoms +
+                                                                               (uint64_t)tile.y *
+                                                                                   WM_BLOCK_ATOMS;
   uint64_t pairs = 0;
   for (uint32_t i = 0; i < atoms_in(system, tile.y); i++)
-    for (uint32_t j = tile.x == tile.y ? i + 1 : 0; flags >> i & 1 && j < atoms_in(system, tile.x); j++) {
+    for (uint32_t j = tile.x == tile.y ? i + 1 : 0; flags >> i & 1 && j < atoms_in(system, tile.x);
+         j++) {
       const vec d = lattice_round(&system->cell, vec_sub(xs[j], ys[i]));
       pairs += vec_dot(d, d) < system->cutoff * system->cutoff;
     }
@@ -160,7 +169,8 @@ static void check_listed(const tile_list *list, uint64_t y, checker *self) {
     const uint32_t x = list->args->tiles[position].x;
     const double gap = box_gap(&list->system->cell, &list->boxes[x], &list->boxes[y], 2 * outer);
     if (self->listed_at[x])
-      wm_tally_wrong(&self->tiles, position, "a duplicate tile, by position", (long double)position, (long double)self->listed_at[x] - 1, 0);
+      wm_tally_wrong(&self->tiles, position, "a duplicate tile, by position", (long double)position,
+                     (long double)self->listed_at[x] - 1, 0);
     else if (gap >= outer)
       wm_tally_wrong(&self->tiles, position, "a tile of distant boxes, by distance", gap, 0, outer);
     else
@@ -172,7 +182,8 @@ static void check_listed(const tile_list *list, uint64_t y, checker *self) {
 static void check_complete(const tile_list *list, uint64_t y, checker *self) {
   const atom_system *const system = list->system;
   const double outer = system->cutoff + system->band;
-  for (uint64_t i = 0, count = candidates_of(&self->near, &list->grid, list->boxes, y, outer); i < count; i++) {
+  for (uint64_t i = 0, count = candidates_of(&self->near, &list->grid, list->boxes, y, outer);
+       i < count; i++) {
     const uint32_t x = self->near.blocks[i];
     const double gap = box_gap(&system->cell, &list->boxes[x], &list->boxes[y], outer);
     const bool sure = gap < system->cutoff - system->band;
@@ -183,14 +194,17 @@ static void check_complete(const tile_list *list, uint64_t y, checker *self) {
   }
 }
 
-static void check_coverage(const tile_list *list, uint64_t y, const block_contact *contacts, uint64_t count, checker *self) {
+static void check_coverage(const tile_list *list, uint64_t y, const block_contact *contacts,
+                           uint64_t count, checker *self) {
   for (const block_contact *contact = contacts; contact < contacts + count; contact++) {
     const uint64_t at = self->listed_at[contact->x];
     const uint32_t flags = at ? list->args->flags[at - 1] : 0;
     if (contact->sure & ~flags && at)
-      wm_tally_wrong(&self->flags, at - 1, "a near pair of atoms has no flag", flags, contact->sure, 0);
+      wm_tally_wrong(&self->flags, at - 1, "a near pair of atoms has no flag", flags, contact->sure,
+                     0);
     else if (contact->sure & ~flags && !list->truncated)
-      wm_tally_wrong(&self->blocks, y, "a missing tile, by x for each y", (long double)NAN, contact->x, 0);
+      wm_tally_wrong(&self->blocks, y, "a missing tile, by x for each y", (long double)NAN,
+                     contact->x, 0);
     if (!(contact->any & ~flags))
       self->pairs += contact->pairs;
     else if (flags)
@@ -198,12 +212,14 @@ static void check_coverage(const tile_list *list, uint64_t y, const block_contac
   }
 }
 
-static uint64_t check_tiles(const tile_list *list, const contact_range *ranges, const block_contact *contacts, wm_verdict *verdict) {
+static uint64_t check_tiles(const tile_list *list, const contact_range *ranges,
+                            const block_contact *contacts, wm_verdict *verdict) {
   const atom_system *const system = list->system;
   uint64_t sure = 0, possible = 0, pairs = 0;
 #pragma omp parallel reduction(+ : sure, possible, pairs) if (system->blocks > PARALLEL_BLOCKS)
   {
-    checker self = {.near = candidates_open(system->blocks), .listed_at = allocate(system->blocks, sizeof(uint64_t))};
+    checker self = {.near = candidates_open(system->blocks),
+                    .listed_at = allocate(system->blocks, sizeof(uint64_t))};
 #pragma omp for schedule(dynamic, 4) nowait
     for (uint64_t y = system->y_begin; y < system->y_end; y++) {
       check_listed(list, y, &self);
@@ -226,18 +242,21 @@ static uint64_t check_tiles(const tile_list *list, const contact_range *ranges, 
   const wm_neighbors_result *const result = list->args->result;
   wm_tally tally = {0};
   if (result->tiles < sure || result->tiles > possible)
-    wm_tally_wrong(&tally, 0, "wrong count of tiles", (long double)result->tiles, (long double)sure, (double)(possible - sure));
+    wm_tally_wrong(&tally, 0, "wrong count of tiles", (long double)result->tiles, (long double)sure,
+                   (double)(possible - sure));
   wm_tally_equal(&tally, 1, "wrong status", result->status, list->truncated ? WM_FAULT_FULL : 0);
   wm_verdict_add(verdict, "result", &tally);
   return pairs;
 }
 
-void neighbors_compare(const wm_neighbors_args *args, const contact_range *ranges, const block_contact *contacts,
-                       wm_verdict *verdict) {
+void neighbors_compare(const wm_neighbors_args *args, const contact_range *ranges,
+                       const block_contact *contacts, wm_verdict *verdict) {
   atom_system system = system_open(args);
   aabb *const boxes = read_boxes(args);
   const uint64_t count = min_u64(args->result->tiles, args->capacity);
-  tile_list list = {.args = args, .system = &system, .boxes = boxes,
+  tile_list list = {.args = args,
+                    .system = &system,
+                    .boxes = boxes,
                     .starts = allocate(system.blocks + 1, sizeof(uint64_t)),
                     .positions = allocate_large(count, sizeof(uint64_t)),
                     .truncated = args->result->tiles > args->capacity};

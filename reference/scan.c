@@ -80,8 +80,8 @@ void scan_reference(const wm_scan_args *args) {
   free(marks);
 }
 
-static void compare_piece(const wm_scan_args *args, uint64_t piece, const scan_mark *mark, bool peer,
-                          wm_tally *tally) {
+static void compare_piece(const wm_scan_args *args, uint64_t piece, const scan_mark *mark,
+                          bool peer, wm_tally *tally) {
   const uint64_t lanes = lanes_of(args), end = piece_end(args, piece);
   const bool inclusive = args->inclusive;
   if (args->type == WM_U32) {

@@ -41,7 +41,8 @@ void segsum_marks(const wm_segsum_args *args, segsum_mark *marks) {
 }
 
 /* Writes the runs that end in a piece or, given a verdict, compares them. */
-static void walk_piece(const wm_segsum_args *args, uint64_t piece, segsum_mark at, wm_verdict *verdict) {
+static void walk_piece(const wm_segsum_args *args, uint64_t piece, segsum_mark at,
+                       wm_verdict *verdict) {
   wm_tally keys = {0}, sums = {0};
   for (uint64_t i = piece * PIECE, end = min_u64(args->n, i + PIECE); i < end; i++) {
     sum_add(&at.open, args->values[i]);
@@ -49,7 +50,8 @@ static void walk_piece(const wm_segsum_args *args, uint64_t piece, segsum_mark a
       continue;
     if (verdict) {
       wm_tally_equal(&keys, at.runs, "wrong key", args->run_keys[at.runs], args->keys[i]);
-      wm_tally_close(&sums, at.runs, (double)args->run_sums[at.runs], at.open.value, sum_bound(&at.open, verdict->peer));
+      wm_tally_close(&sums, at.runs, (double)args->run_sums[at.runs], at.open.value,
+                     sum_bound(&at.open, verdict->peer));
     } else {
       args->run_keys[at.runs] = args->keys[i];
       args->run_sums[at.runs] = (float)at.open.value;
@@ -78,6 +80,7 @@ void segsum_reference(const wm_segsum_args *args) {
 }
 
 void segsum_compare(const wm_segsum_args *args, const segsum_mark *marks, wm_verdict *verdict) {
-  if (verdict_equal(verdict, "run_count", "wrong count", *args->run_count, marks[segsum_mark_count(args->n) - 1].runs))
+  if (verdict_equal(verdict, "run_count", "wrong count", *args->run_count,
+                    marks[segsum_mark_count(args->n) - 1].runs))
     walk(args, marks, verdict);
 }

@@ -59,8 +59,9 @@ void sort_reference(const wm_sort_args *args) {
   }
   passes = passes ? passes : 1; /* which copies */
   const uint64_t spare = passes > 1 ? args->n : 0;
-  const pairs sides[] = {{args->sorted_keys, args->sorted_values},
-                         {allocate_large(spare, wm_type_bytes(args->type)), allocate_large(spare, sizeof(uint32_t))}};
+  const pairs sides[] = {
+      {args->sorted_keys, args->sorted_values},
+      {allocate_large(spare, wm_type_bytes(args->type)), allocate_large(spare, sizeof(uint32_t))}};
   wm_sort_args from = *args;
   for (uint32_t pass = 0; pass < passes; pass++) {
     const pairs to = sides[(passes - 1 - pass) % 2];

@@ -13,7 +13,8 @@ void scale_matrix(const wm_eigen_args *args, scaled_matrix *out) {
   double largest = 0;
   *out = (scaled_matrix){.n = n};
   for (uint64_t i = 0; i < n; i++) {
-    const scaled_row row = {real_at(args->type, args->diagonal, i), i ? real_at(args->type, args->off_diagonal, i - 1) : 0};
+    const scaled_row row = {real_at(args->type, args->diagonal, i),
+                            i ? real_at(args->type, args->off_diagonal, i - 1) : 0};
     if (!isfinite(row.diagonal) || !isfinite(row.left)) {
       out->fault = WM_FAULT_NONFINITE;
       return;
@@ -23,9 +24,11 @@ void scale_matrix(const wm_eigen_args *args, scaled_matrix *out) {
   }
   out->exponent = largest > 0 ? ilogb(largest) : 0;
   for (uint64_t i = 0; i < n; i++)
-    out->rows[i] = (scaled_row){scalbn(out->rows[i].diagonal, -out->exponent), scalbn(out->rows[i].left, -out->exponent)};
+    out->rows[i] = (scaled_row){scalbn(out->rows[i].diagonal, -out->exponent),
+                                scalbn(out->rows[i].left, -out->exponent)};
   for (uint64_t i = 0; i < n; i++) {
-    const double middle = out->rows[i].diagonal, radius = fabs(out->rows[i].left) + (i + 1 < n ? fabs(out->rows[i + 1].left) : 0);
+    const double middle = out->rows[i].diagonal,
+                 radius = fabs(out->rows[i].left) + (i + 1 < n ? fabs(out->rows[i + 1].left) : 0);
     out->low = i ? fmin(out->low, middle - radius) : middle - radius;
     out->high = i ? fmax(out->high, middle + radius) : middle + radius;
   }
@@ -35,17 +38,20 @@ void scale_matrix(const wm_eigen_args *args, scaled_matrix *out) {
     out->fault = WM_FAULT_RANGE;
 }
 
-/* A pivot smaller than this is replaced by its negative, so that zero counts and is never divided by. */
+/* A pivot smaller than this is replaced by its negative, so that zero counts and is never divided
+ * by. */
 #define TINY 0x1p-900
 
-static void count_in_double(const scaled_matrix *matrix, const long double *shifts, uint64_t *counts) {
+static void count_in_double(const scaled_matrix *matrix, const long double *shifts,
+                            uint64_t *counts) {
   double x[SHIFTS], pivots[SHIFTS], negative[SHIFTS] = {0};
   for (int s = 0; s < SHIFTS; s++) {
     x[s] = (double)shifts[s];
     pivots[s] = 1;
   }
   for (uint64_t i = 0; i < matrix->n; i++) {
-    const double diagonal = matrix->rows[i].diagonal, square = matrix->rows[i].left * matrix->rows[i].left;
+    const double diagonal = matrix->rows[i].diagonal,
+                 square = matrix->rows[i].left * matrix->rows[i].left;
 #pragma omp simd
     for (int s = 0; s < SHIFTS; s++) {
       const double pivot = (diagonal - x[s]) - square / pivots[s];
@@ -62,13 +68,16 @@ static inline long double next_pivot(long double shifted, long double square, lo
   return __builtin_expect(pivot == 0, 0) ? -(long double)TINY : pivot;
 }
 
-/* Two at a time, which is what x87's eight registers hold. Its range makes only a zero pivot special. */
-static void count_in_long_double(const scaled_matrix *matrix, const long double *shifts, uint64_t *counts) {
+/* Two at a time, which is what x87's eight registers hold. Its range makes only a zero pivot
+ * special. */
+static void count_in_long_double(const scaled_matrix *matrix, const long double *shifts,
+                                 uint64_t *counts) {
   for (int s = 0; s < SHIFTS; s += 2) {
     long double first = 1, second = 1;
     uint64_t below_first = 0, below_second = 0;
     for (uint64_t i = 0; i < matrix->n; i++) {
-      const long double diagonal = matrix->rows[i].diagonal, left = matrix->rows[i].left, square = left * left;
+      const long double diagonal = matrix->rows[i].diagonal, left = matrix->rows[i].left,
+                        square = left * left;
       first = next_pivot(diagonal - shifts[s], square, first);
       second = next_pivot(diagonal - shifts[s + 1], square, second);
       below_first += first < 0;
@@ -79,6 +88,7 @@ static void count_in_long_double(const scaled_matrix *matrix, const long double 
   }
 }
 
-void sturm_counts(const scaled_matrix *matrix, const long double shifts[SHIFTS], bool extended, uint64_t counts[SHIFTS]) {
+void sturm_counts(const scaled_matrix *matrix, const long double shifts[SHIFTS], bool extended,
+                  uint64_t counts[SHIFTS]) {
   (extended ? count_in_long_double : count_in_double)(matrix, shifts, counts);
 }

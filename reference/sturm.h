@@ -10,8 +10,8 @@ typedef struct {
 
 typedef struct {
   uint64_t n;
-  int exponent;   /* the largest entry times 2^-exponent is in [1, 2) */
-  uint32_t fault; /* why the matrix is refused, as a status word */
+  int exponent;           /* the largest entry times 2^-exponent is in [1, 2) */
+  uint32_t fault;         /* why the matrix is refused, as a status word */
   double norm, low, high; /* the infinity norm and the Gershgorin interval, scaled */
   scaled_row rows[];
 } scaled_matrix;
@@ -23,6 +23,7 @@ void scale_matrix(const wm_eigen_args *args, scaled_matrix *out);
 enum { SHIFTS = 16 };
 
 /* The eigenvalues at or below each shift. `extended` works in long double. */
-void sturm_counts(const scaled_matrix *matrix, const long double shifts[SHIFTS], bool extended, uint64_t counts[SHIFTS]);
+void sturm_counts(const scaled_matrix *matrix, const long double shifts[SHIFTS], bool extended,
+                  uint64_t counts[SHIFTS]);
 
 #endif

@@ -62,8 +62,8 @@ void compare_bits(wm_type type, const void *got, const void *want, uint64_t coun
 
 void wm_compare_exact(const wm_case *c, const wm_views *views, int buffer, wm_verdict *verdict) {
   const wm_buffer *const about = &c->buffers[buffer];
-  compare_bits(about->type, views->got[buffer], views->want[buffer], value_count(about), about->name,
-               verdict);
+  compare_bits(about->type, views->got[buffer], views->want[buffer], value_count(about),
+               about->name, verdict);
 }
 
 void wm_compare_close(const wm_case *c, const wm_views *views, int buffer, double absolute,

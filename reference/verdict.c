@@ -15,7 +15,8 @@ void wm_tally_wrong(wm_tally *tally, uint64_t index, const char *what, long doub
 }
 
 void tally_keep_worst(wm_tally *kept, double error, double bound) {
-  if (error > 0 && (kept->worst_error == 0 || error / bound > kept->worst_error / kept->worst_bound)) {
+  if (error > 0 &&
+      (kept->worst_error == 0 || error / bound > kept->worst_error / kept->worst_bound)) {
     kept->worst_error = error;
     kept->worst_bound = bound;
   }

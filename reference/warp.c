@@ -19,9 +19,9 @@ typedef struct {
 } warp_state;
 
 /* How many of a lane's four words each operation produces; the rest of its result is zero. */
-static const int RESULT_WORDS[] = {[WM_WARP_BROADCAST3] = 3, [WM_WARP_BROADCAST4] = 4, [WM_WARP_MIN3] = 3,
-                                   [WM_WARP_MAX3] = 3, [WM_WARP_DOT] = 1, [WM_WARP_ARGMIN] = 2,
-                                   [WM_WARP_ARGMAX] = 2, [WM_WARP_SCAN] = 1};
+static const int RESULT_WORDS[] = {
+    [WM_WARP_BROADCAST3] = 3, [WM_WARP_BROADCAST4] = 4, [WM_WARP_MIN3] = 3,   [WM_WARP_MAX3] = 3,
+    [WM_WARP_DOT] = 1,        [WM_WARP_ARGMIN] = 2,     [WM_WARP_ARGMAX] = 2, [WM_WARP_SCAN] = 1};
 
 /* The first lane of the mask that no other beats, or -1. Anything beats NaN. */
 static int winner(const warp_state *warp, int component, bool largest) {
@@ -29,7 +29,8 @@ static int winner(const warp_state *warp, int component, bool largest) {
   for (int lane = 0; lane < LANES; lane++) {
     if (!(warp->mask >> lane & 1))
       continue;
-    const float value = warp->value[lane].real[component], so_far = best < 0 ? NAN : warp->value[best].real[component];
+    const float value = warp->value[lane].real[component],
+                so_far = best < 0 ? NAN : warp->value[best].real[component];
     if (best < 0 || (isnan(so_far) && !isnan(value)) || (largest ? value > so_far : value < so_far))
       best = lane;
   }
@@ -55,9 +56,11 @@ static void read_other_lanes(warp_state *warp, wm_warp_op op, uint32_t width) {
     *result = (lane_value){{0}};
     if (!(warp->mask >> lane & 1))
       continue;
-    const lane_value own = warp->value[lane], other = warp->value[lane / width * width + warp->sources[lane] % width];
+    const lane_value own = warp->value[lane],
+                     other = warp->value[lane / width * width + warp->sources[lane] % width];
     if (op == WM_WARP_DOT)
-      result->real[0] = fmaf(own.real[2], other.real[2], fmaf(own.real[1], other.real[1], own.real[0] * other.real[0]));
+      result->real[0] = fmaf(own.real[2], other.real[2],
+                             fmaf(own.real[1], other.real[1], own.real[0] * other.real[0]));
     else
       memcpy(result, &other, (size_t)RESULT_WORDS[op] * sizeof(float));
   }
@@ -111,18 +114,20 @@ void warp_reference(const wm_warp_args *args) {
   }
 }
 
-/* Sums and lane numbers are integers. Copies must keep every bit. Other results compare as floats, so
- * NaN matches NaN and zeros of either sign match. */
+/* Sums and lane numbers are integers. Copies must keep every bit. Other results compare as floats,
+ * so NaN matches NaN and zeros of either sign match. */
 void warp_compare(const wm_warp_args *args, const float *want, wm_verdict *verdict) {
   const wm_warp_op op = args->op;
   if (op == WM_WARP_SCAN || op == WM_WARP_BROADCAST3 || op == WM_WARP_BROADCAST4) {
-    compare_bits(op == WM_WARP_SCAN ? WM_U32 : WM_F32, args->out, want, 4 * args->n, "out", verdict);
+    compare_bits(op == WM_WARP_SCAN ? WM_U32 : WM_F32, args->out, want, 4 * args->n, "out",
+                 verdict);
     return;
   }
   wm_tally tally = {0};
   for (uint64_t i = 0; i < 4 * args->n; i++)
     if (RESULT_WORDS[op] == 2 && i % 4 == 1)
-      wm_tally_equal(&tally, i, "wrong lane", bits_at(WM_U32, args->out, i), bits_at(WM_U32, want, i));
+      wm_tally_equal(&tally, i, "wrong lane", bits_at(WM_U32, args->out, i),
+                     bits_at(WM_U32, want, i));
     else
       wm_tally_close(&tally, i, (double)args->out[i], (double)want[i], 0);
   wm_verdict_add(verdict, "out", &tally);

@@ -35,12 +35,19 @@ extern "C" {
 
 /* The table entry for an adapter. No `classic` workspace needs setting up. */
 #define LIBRARY_IMPL(family_, name_, flags_, set_up_)                                              \
-  {.family = #family_, .name = #name_, .flags = (flags_), .run = WITH_CUDA(run_##name_),           \
-   .workspace_bytes = WITH_CUDA(bytes_##name_), .set_up = WITH_CUDA(set_up_)}
+  {.family = #family_,                                                                             \
+   .name = #name_,                                                                                 \
+   .flags = (flags_),                                                                              \
+   .run = WITH_CUDA(run_##name_),                                                                  \
+   .workspace_bytes = WITH_CUDA(bytes_##name_),                                                    \
+   .set_up = WITH_CUDA(set_up_)}
 
 /* The entry for a family's `family_cub_run` and `family_cub_bytes`, from its cub.cu. */
 #define CUB_IMPL(family_)                                                                          \
-  {.family = #family_, .name = "cub", .flags = WM_PEER, .run = WITH_CUDA(family_##_cub_run),       \
+  {.family = #family_,                                                                             \
+   .name = "cub",                                                                                  \
+   .flags = WM_PEER,                                                                               \
+   .run = WITH_CUDA(family_##_cub_run),                                                            \
    .workspace_bytes = WITH_CUDA(family_##_cub_bytes)}
 
 #define DECLARE_CUB(family)                                                                        \
@@ -61,7 +68,8 @@ int warp_cub_run(const wm_call *call);
 
 int set_up_workspace(wm_call *call);
 
-extern const wm_plugin SCAN_PLUGIN, WARP_PLUGIN, BOUNDS_PLUGIN, COMPACT_PLUGIN, SEGSUM_PLUGIN, SORT_PLUGIN, CONTACTS_PLUGIN, NEIGHBORS_PLUGIN, EIGEN_PLUGIN;
+extern const wm_plugin SCAN_PLUGIN, WARP_PLUGIN, BOUNDS_PLUGIN, COMPACT_PLUGIN, SEGSUM_PLUGIN,
+    SORT_PLUGIN, CONTACTS_PLUGIN, NEIGHBORS_PLUGIN, EIGEN_PLUGIN;
 
 /* Ended by NULL. */
 extern const wm_plugin *const BUILTIN_PLUGINS[];

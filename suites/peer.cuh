@@ -8,13 +8,18 @@
 
 namespace wm {
 
-// Each is defined in its family's cub.cu. With no workspace it only reports the bytes that it needs.
+// Each is defined in its family's cub.cu. With no workspace it only reports the bytes that it
+// needs.
 cudaError_t run_cub(const wm_scan_args &args, void *workspace, size_t &bytes, cudaStream_t stream);
-cudaError_t run_cub(const wm_bounds_args &args, void *workspace, size_t &bytes, cudaStream_t stream);
-cudaError_t run_cub(const wm_compact_args &args, void *workspace, size_t &bytes, cudaStream_t stream);
-cudaError_t run_cub(const wm_segsum_args &args, void *workspace, size_t &bytes, cudaStream_t stream);
+cudaError_t run_cub(const wm_bounds_args &args, void *workspace, size_t &bytes,
+                    cudaStream_t stream);
+cudaError_t run_cub(const wm_compact_args &args, void *workspace, size_t &bytes,
+                    cudaStream_t stream);
+cudaError_t run_cub(const wm_segsum_args &args, void *workspace, size_t &bytes,
+                    cudaStream_t stream);
 cudaError_t run_cub(const wm_sort_args &args, void *workspace, size_t &bytes, cudaStream_t stream);
-cudaError_t run_cub(const wm_contacts_args &args, void *workspace, size_t &bytes, cudaStream_t stream);
+cudaError_t run_cub(const wm_contacts_args &args, void *workspace, size_t &bytes,
+                    cudaStream_t stream);
 
 template <typename Args> size_t cub_bytes(const Args &args) {
   size_t bytes = 0;

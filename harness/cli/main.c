@@ -7,7 +7,8 @@
 #include "harness/protocol.h"
 #include "harness/worker/worker.h"
 
-#define CASE_OPTIONS "family,impl,axis,input,dump,plugin,seed,rounds,device,require-gpu,cache,timeout,commit,output"
+#define CASE_OPTIONS                                                                               \
+  "family,impl,axis,input,dump,plugin,seed,rounds,device,require-gpu,cache,timeout,commit,output"
 
 typedef struct {
   const char *name, *operands, *help;
@@ -17,21 +18,28 @@ typedef struct {
 } command;
 
 static const command COMMANDS[] = {
-    {"list", "", "show the families, implementations, axes and suites", 0, 0, "family,plugin", command_list},
-    {"run", "[SUITE]", "check and time a suite's cases (default: 'default')", 0, 1, CASE_OPTIONS ",plots", command_run},
-    {"check", "[SUITE]", "check without timing (default: edge sizes and traps)", 0, 1, CASE_OPTIONS, command_check},
-    {"calibrate", "", "test the timer against kernels of known duration", 0, 0, "device,output", command_calibrate},
-    {"plot", "RESULT -o DIR", "draw a result's scaling curves as SVG", 1, 1, "output", command_plot},
+    {"list", "", "show the families, implementations, axes and suites", 0, 0, "family,plugin",
+     command_list},
+    {"run", "[SUITE]", "check and time a suite's cases (default: 'default')", 0, 1,
+     CASE_OPTIONS ",plots", command_run},
+    {"check", "[SUITE]", "check without timing (default: edge sizes and traps)", 0, 1, CASE_OPTIONS,
+     command_check},
+    {"calibrate", "", "test the timer against kernels of known duration", 0, 0, "device,output",
+     command_calibrate},
+    {"plot", "RESULT -o DIR", "draw a result's scaling curves as SVG", 1, 1, "output",
+     command_plot},
 };
 
 static void print_usage(FILE *out) {
   fputs("warpmark checks and times GPU kernels.\n\nUsage: warpmark COMMAND [OPTIONS]\n\n", out);
   for (const command *row = COMMANDS; row < COMMANDS + COUNT_OF(COMMANDS); row++)
-    fprintf(out, "  %s %-*s %s\n", row->name, 22 - (int)strlen(row->name), row->operands, row->help);
+    fprintf(out, "  %s %-*s %s\n", row->name, 22 - (int)strlen(row->name), row->operands,
+            row->help);
   fputs("\nOptions of run and check (see 'warpmark COMMAND --help' for the others):\n", out);
   options_print_help(out, CASE_OPTIONS);
   fputs("      --version            show the version\n"
-        "\nExit codes: 0 all is well, 1 a kernel was wrong, crashed or timed out, 2 bad usage or input,\n"
+        "\nExit codes: 0 all is well, 1 a kernel was wrong, crashed or timed out, 2 bad usage or "
+        "input,\n"
         "4 the environment (no GPU where one is required, a failed write).\n",
         out);
 }
@@ -39,11 +47,13 @@ static void print_usage(FILE *out) {
 static exit_code run_command(const command *chosen, const options *given, wm_error *error) {
   const char *const socket = getenv(WORKER_VARIABLE);
   if (given->help) {
-    printf("Usage: warpmark %s %s [OPTIONS]\n  %s\n\n", chosen->name, chosen->operands, chosen->help);
+    printf("Usage: warpmark %s %s [OPTIONS]\n  %s\n\n", chosen->name, chosen->operands,
+           chosen->help);
     options_print_help(stdout, chosen->allowed_options);
     return EXIT_OK;
   }
-  if (given->operands.count < chosen->fewest_operands || given->operands.count > chosen->most_operands) {
+  if (given->operands.count < chosen->fewest_operands ||
+      given->operands.count > chosen->most_operands) {
     wm_fail(error, "usage: warpmark %s %s [OPTIONS]", chosen->name, chosen->operands);
     return EXIT_USAGE;
   }

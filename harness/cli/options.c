@@ -22,19 +22,27 @@ typedef struct {
 #define FIELD(name) offsetof(options, name)
 
 static const option_row TABLE[] = {
-    {"family", 'f', LIST, FIELD(families), "NAMES", .help = "only these families, separated by commas"},
+    {"family", 'f', LIST, FIELD(families), "NAMES",
+     .help = "only these families, separated by commas"},
     {"impl", 'i', LIST, FIELD(impls), "NAMES", .help = "only these implementations"},
-    {"axis", 'a', LIST, FIELD(axes), "AXIS=VALUES", .help = "values such as 1000, 2^20, f32,f64, 2^10..2^28:x4, 100..900:+200"},
-    {"input", 0, TEXT, FIELD(input), "FILE", .help = "use this file in place of the generator; it sets n"},
+    {"axis", 'a', LIST, FIELD(axes), "AXIS=VALUES",
+     .help = "values such as 1000, 2^20, f32,f64, 2^10..2^28:x4, 100..900:+200"},
+    {"input", 0, TEXT, FIELD(input), "FILE",
+     .help = "use this file in place of the generator; it sets n"},
     {"dump", 0, TEXT, FIELD(dump), "DIR", .help = "write each output buffer as DIR/CASE/NAME.npy"},
-    {"plugin", 0, LIST, FIELD(plugins), "LIB", .help = "load families and implementations from a shared library"},
+    {"plugin", 0, LIST, FIELD(plugins), "LIB",
+     .help = "load families and implementations from a shared library"},
     {"seed", 0, WHOLE, FIELD(seed), "N", "the seed of generated inputs (1)", 0, 1e15},
-    {"rounds", 0, WHOLE, FIELD(rounds), "N", "measure in this many fresh processes (the suite's)", 1, MAX_ROUNDS},
+    {"rounds", 0, WHOLE, FIELD(rounds), "N", "measure in this many fresh processes (the suite's)",
+     1, MAX_ROUNDS},
     {"device", 0, WHOLE, FIELD(device), "N", "the CUDA device (0)", 0, 1023},
     {"require-gpu", 0, FLAG, FIELD(require_gpu), "", .help = "exit 4 if there is no GPU"},
-    {"cache", 0, CHOICE, FIELD(cache), "cold,warm", .help = "whether L2 is evicted before each sample (cold)"},
-    {"timeout", 0, REAL, FIELD(timeout_s), "SECONDS", "give up on a case that makes no progress for this long (120)", 0.01, 1e6},
-    {"commit", 0, TEXT, FIELD(commit), "TEXT", .help = "the commit to record (that of the current folder)"},
+    {"cache", 0, CHOICE, FIELD(cache), "cold,warm",
+     .help = "whether L2 is evicted before each sample (cold)"},
+    {"timeout", 0, REAL, FIELD(timeout_s), "SECONDS",
+     "give up on a case that makes no progress for this long (120)", 0.01, 1e6},
+    {"commit", 0, TEXT, FIELD(commit), "TEXT",
+     .help = "the commit to record (that of the current folder)"},
     {"plots", 0, TEXT, FIELD(plots), "DIR", .help = "plot the result into this folder afterwards"},
     {"output", 'o', TEXT, FIELD(output), "PATH", .help = "where to write"},
     {"help", 'h', FLAG, FIELD(help), "", .help = "show this help"},
@@ -57,7 +65,8 @@ static bool store(options *out, const option_row *row, const char *value, wm_err
   if (row->kind != FLAG && !*value)
     return wm_fail(error, "--%s needs a value", row->name);
   if (row->kind == CHOICE && position_in(row->operand, value) < 0)
-    return wm_fail(error, "--%s: unknown value '%s'; the values are %s", row->name, value, row->operand);
+    return wm_fail(error, "--%s: unknown value '%s'; the values are %s", row->name, value,
+                   row->operand);
   if ((row->kind == WHOLE || row->kind == REAL) &&
       (!parse_real(value, &number) || number < row->low || number > row->high ||
        (row->kind == WHOLE && number != (double)(uint64_t)number)))
@@ -84,9 +93,12 @@ static bool store(options *out, const option_row *row, const char *value, wm_err
   return true;
 }
 
-static int code_of(size_t row) { return TABLE[row].letter ? TABLE[row].letter : LONG_ONLY + (int)row; }
+static int code_of(size_t row) {
+  return TABLE[row].letter ? TABLE[row].letter : LONG_ONLY + (int)row;
+}
 
-bool options_parse(options *out, int argc, char *const *argv, const char *allowed, wm_error *error) {
+bool options_parse(options *out, int argc, char *const *argv, const char *allowed,
+                   wm_error *error) {
   *out = (options){.argc = argc, .argv = argv, .seed = 1, .cache = "cold", .timeout_s = 120};
   struct option longs[COUNT_OF(TABLE) + 1] = {{0}};
   char shorts[2 * COUNT_OF(TABLE) + 3] = "-:";
@@ -124,7 +136,8 @@ bool options_parse(options *out, int argc, char *const *argv, const char *allowe
 }
 
 void options_free(options *self) {
-  const string_list lists[] = {self->operands, self->families, self->impls, self->axes, self->plugins};
+  const string_list lists[] = {self->operands, self->families, self->impls, self->axes,
+                               self->plugins};
   for (size_t i = 0; i < COUNT_OF(lists); i++)
     free((void *)lists[i].items);
 }
@@ -150,7 +163,8 @@ bool selects(const string_list *lists, const char *name) {
 }
 
 void print_shell_word(FILE *out, const char *word) {
-  static const char PLAIN[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:";
+  static const char PLAIN[] =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:";
   if (*word && !word[strspn(word, PLAIN)]) {
     fputs(word, out);
     return;

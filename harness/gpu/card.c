@@ -53,7 +53,8 @@ static void describe(cJSON *run) {
   json_add_whole(device, "memory_bytes", about->totalGlobalMem);
   cJSON_AddNumberToObject(device, "l2_bytes", about->l2CacheSize);
   cJSON_AddNumberToObject(device, "max_clock_mhz", attribute(cudaDevAttrClockRate) / 1000.0);
-  cJSON_AddNumberToObject(device, "memory_clock_mhz", attribute(cudaDevAttrMemoryClockRate) / 1000.0);
+  cJSON_AddNumberToObject(device, "memory_clock_mhz",
+                          attribute(cudaDevAttrMemoryClockRate) / 1000.0);
   add_driver(run);
   add_formatted(run, "toolkit", format("%d.%d", CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10));
   const int cub = cub_version();
@@ -68,7 +69,8 @@ static graph_outcome record(const job *work) {
   work->call(work->context);
   cudaGraph_t graph = NULL;
   const cudaError_t ended = cudaStreamEndCapture(card.stream, &graph);
-  const bool ready = ended == cudaSuccess && cudaGraphInstantiate(&recorded, graph, 0) == cudaSuccess;
+  const bool ready =
+      ended == cudaSuccess && cudaGraphInstantiate(&recorded, graph, 0) == cudaSuccess;
   if (graph)
     note(cudaGraphDestroy(graph));
   cudaGetLastError(); /* a refused capture is an answer, not a fault */
@@ -107,7 +109,8 @@ gpu_state gpu_open(int device, bool capturing, const gpu_api **api, wm_error *er
   const cudaError_t found = cudaGetDeviceCount(&count);
   if (found != cudaSuccess) {
     cudaDriverGetVersion(&driver);
-    wm_fail(error, "no GPU: %s", driver ? cudaGetErrorString(found) : "the NVIDIA driver is not installed");
+    wm_fail(error, "no GPU: %s",
+            driver ? cudaGetErrorString(found) : "the NVIDIA driver is not installed");
     return GPU_ABSENT;
   }
   if (device >= count) {

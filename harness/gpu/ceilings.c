@@ -49,7 +49,8 @@ static double median_us(void (*call)(void *), void *context) {
 }
 
 bool measure_ceilings(cJSON *ceilings, wm_error *error) {
-  transfer move = {.bytes = min_u64(CEILING_BYTES, DEVICE_SPACE.free_bytes() / 4) / STREAM_GRAIN * STREAM_GRAIN};
+  transfer move = {.bytes = min_u64(CEILING_BYTES, DEVICE_SPACE.free_bytes() / 4) / STREAM_GRAIN *
+                            STREAM_GRAIN};
   move.from = DEVICE_SPACE.allocate(2 * move.bytes);
   if (!move.from)
     return wm_fail(error, "the device has no memory free for measuring its copy rate");
@@ -64,8 +65,8 @@ bool measure_ceilings(cJSON *ceilings, wm_error *error) {
   return DEVICE_SPACE.finish(error);
 }
 
-/* The overhead comes from a kernel that spins for no time, so the three durations test it and do not
- * help to fit it. */
+/* The overhead comes from a kernel that spins for no time, so the three durations test it and do
+ * not help to fit it. */
 bool calibrate_timer(cJSON *calibration, wm_error *error) {
   uint64_t duration_ns = 0;
   const double overhead_us = median_us(spin, &duration_ns);
@@ -77,7 +78,8 @@ bool calibrate_timer(cJSON *calibration, wm_error *error) {
     cJSON_AddItemToArray(points, point);
     cJSON_AddItemToObject(point, "known_us", json_microseconds(known_us));
     cJSON_AddItemToObject(point, "measured_us", json_microseconds(measured_us));
-    cJSON_AddItemToObject(point, "error_us", json_microseconds(measured_us - overhead_us - known_us));
+    cJSON_AddItemToObject(point, "error_us",
+                          json_microseconds(measured_us - overhead_us - known_us));
     cJSON_AddItemToObject(point, "allowed_us", json_microseconds(0.5 + 0.002 * known_us));
   }
   return DEVICE_SPACE.finish(error);

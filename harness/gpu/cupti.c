@@ -1,5 +1,5 @@
-/* Collects launches and NVTX ranges from CUPTI, which is loaded at run time so that the program starts
- * without it. */
+/* Collects launches and NVTX ranges from CUPTI, which is loaded at run time so that the program
+ * starts without it. */
 #include <cupti.h>
 #include <dlfcn.h>
 #include <pthread.h>
@@ -13,8 +13,9 @@ typedef CUpti_ActivityKernel9 kernel_record;
 
 enum { BUFFER_BYTES = 1 << 20 };
 
-static const CUpti_ActivityKind KINDS[] = {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_RUNTIME,
-                                           CUPTI_ACTIVITY_KIND_DRIVER, CUPTI_ACTIVITY_KIND_MARKER};
+static const CUpti_ActivityKind KINDS[] = {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
+                                           CUPTI_ACTIVITY_KIND_RUNTIME, CUPTI_ACTIVITY_KIND_DRIVER,
+                                           CUPTI_ACTIVITY_KIND_MARKER};
 
 #define CUPTI_FUNCTIONS(X)                                                                         \
   X(cuptiActivityRegisterCallbacks)                                                                \
@@ -22,8 +23,8 @@ static const CUpti_ActivityKind KINDS[] = {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL
   X(cuptiActivityDisable)                                                                          \
   X(cuptiActivityFlushAll)                                                                         \
   X(cuptiActivityGetNextRecord)                                                                    \
-  X(cuptiEnableCallback) \
-  X(cuptiSubscribe) \
+  X(cuptiEnableCallback)                                                                           \
+  X(cuptiSubscribe)                                                                                \
   X(cuptiGetResultString)                                                                          \
   X(cuptiGetTimestamp)
 
@@ -53,10 +54,12 @@ void capture_open(void) {
     setenv("NVTX_INJECTION64_PATH", where.dli_fname, 0);
 }
 
-static const CUpti_CallbackId LAUNCHES[] = {
-    CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel, CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel_ptsz,
-    CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx, CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx_ptsz,
-    CUPTI_DRIVER_TRACE_CBID_cuLaunchCooperativeKernel, CUPTI_DRIVER_TRACE_CBID_cuLaunchCooperativeKernel_ptsz};
+static const CUpti_CallbackId LAUNCHES[] = {CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel,
+                                            CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel_ptsz,
+                                            CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx,
+                                            CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx_ptsz,
+                                            CUPTI_DRIVER_TRACE_CBID_cuLaunchCooperativeKernel,
+                                            CUPTI_DRIVER_TRACE_CBID_cuLaunchCooperativeKernel_ptsz};
 
 /* A launch's handle is either a function or a kernel, and only one of the two queries takes it. */
 static size_t local_bytes_of(CUfunction launched) {
@@ -68,22 +71,26 @@ static size_t local_bytes_of(CUfunction launched) {
     return 0;
   *(void **)&of_function = dlsym(driver, "cuFuncGetAttribute");
   *(void **)&of_kernel = dlsym(driver, "cuKernelGetAttribute");
-  if (of_function(&bytes, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, launched) != CUDA_SUCCESS && of_kernel)
+  if (of_function(&bytes, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, launched) != CUDA_SUCCESS &&
+      of_kernel)
     of_kernel(&bytes, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, (CUkernel)launched, card.number);
   dlclose(driver);
   return (size_t)bytes;
 }
 
 /* Activity records say zero local bytes for a kernel with a stack frame, so the driver is asked. */
-static void CUPTIAPI on_launch(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void *data) {
+static void CUPTIAPI on_launch(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id,
+                               const void *data) {
   (void)unused;
   (void)domain;
   const CUpti_CallbackData *const launch = data;
   if (launch->callbackSite != CUPTI_API_EXIT)
     return;
-  const bool extended = id == CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx || id == CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx_ptsz;
-  const size_t bytes = local_bytes_of(extended ? ((const cuLaunchKernelEx_params *)launch->functionParams)->f
-                                               : ((const cuLaunchKernel_params *)launch->functionParams)->f);
+  const bool extended = id == CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx ||
+                        id == CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx_ptsz;
+  const size_t bytes =
+      local_bytes_of(extended ? ((const cuLaunchKernelEx_params *)launch->functionParams)->f
+                              : ((const cuLaunchKernel_params *)launch->functionParams)->f);
   pthread_mutex_lock(&lock);
   trace_add_frame(&collected, (traced_frame){launch->correlationId, bytes});
   pthread_mutex_unlock(&lock);
@@ -96,11 +103,13 @@ static void add_kernel(const kernel_record *kernel) {
       .registers = kernel->registersPerThread,
       .static_shared_bytes = (size_t)kernel->staticSharedMemory,
       .dynamic_shared_bytes = (size_t)kernel->dynamicSharedMemory,
-      .carveout_percent = kernel->isSharedMemoryCarveoutRequested ? kernel->sharedMemoryCarveoutRequested : -1};
+      .carveout_percent =
+          kernel->isSharedMemoryCarveoutRequested ? kernel->sharedMemoryCarveoutRequested : -1};
   traced_kernel traced = {.grid = {kernel->gridX, kernel->gridY, kernel->gridZ},
                           .block = {kernel->blockX, kernel->blockY, kernel->blockZ},
                           .registers = resources.registers,
-                          .shared_bytes = resources.static_shared_bytes + resources.dynamic_shared_bytes,
+                          .shared_bytes =
+                              resources.static_shared_bytes + resources.dynamic_shared_bytes,
                           .local_bytes = kernel->localMemoryPerThread,
                           .start_ns = kernel->start,
                           .end_ns = kernel->end,
@@ -118,7 +127,8 @@ static void add_record(const CUpti_Activity *record) {
     if (marker->flags & (CUPTI_ACTIVITY_FLAG_MARKER_START | CUPTI_ACTIVITY_FLAG_MARKER_END))
       trace_add_marker(&collected, marker->id, marker->timestamp, marker->objectId.pt.threadId,
                        marker->flags & CUPTI_ACTIVITY_FLAG_MARKER_START, marker->name);
-  } else if (record->kind == CUPTI_ACTIVITY_KIND_RUNTIME || record->kind == CUPTI_ACTIVITY_KIND_DRIVER) {
+  } else if (record->kind == CUPTI_ACTIVITY_KIND_RUNTIME ||
+             record->kind == CUPTI_ACTIVITY_KIND_DRIVER) {
     const CUpti_ActivityAPI *const api = (const void *)record;
     trace_add_call(&collected, (traced_call){api->correlationId, api->threadId, api->start});
   }
@@ -130,12 +140,14 @@ static void CUPTIAPI give_buffer(uint8_t **buffer, size_t *size, size_t *max_rec
   *max_records = 0;
 }
 
-static void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t *buffer, size_t size, size_t used) {
+static void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t *buffer, size_t size,
+                                 size_t used) {
   (void)context;
   (void)stream;
   (void)size;
   pthread_mutex_lock(&lock);
-  for (CUpti_Activity *record = NULL; cupti.cuptiActivityGetNextRecord(buffer, used, &record) == CUPTI_SUCCESS;)
+  for (CUpti_Activity *record = NULL;
+       cupti.cuptiActivityGetNextRecord(buffer, used, &record) == CUPTI_SUCCESS;)
     add_record(record);
   pthread_mutex_unlock(&lock);
   free(buffer);
@@ -157,8 +169,9 @@ static void watch_launches(bool enabled) {
 bool capture_job(const job *work, bool cold, cJSON *result, wm_error *error) {
   if (!cupti.loaded)
     return wm_fail(error, "%s", cupti.why_not.text);
-  if (!cupti.subscriber && (!succeeded(cupti.cuptiActivityRegisterCallbacks(give_buffer, take_buffer), error) ||
-                            !succeeded(cupti.cuptiSubscribe(&cupti.subscriber, on_launch, NULL), error)))
+  if (!cupti.subscriber &&
+      (!succeeded(cupti.cuptiActivityRegisterCallbacks(give_buffer, take_buffer), error) ||
+       !succeeded(cupti.cuptiSubscribe(&cupti.subscriber, on_launch, NULL), error)))
     return false;
 
   bool ok = true;

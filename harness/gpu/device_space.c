@@ -40,7 +40,8 @@ static void copy(void *to, const void *from, size_t bytes) {
 
 /* Makes a small transfer at once. Returns true for one that should be staged. */
 static bool copy_unless_large(void *to, const void *from, size_t bytes) {
-  if (bytes >= STAGED_MIN && (staging || note(cudaMallocHost((void **)&staging, (size_t)2 * HALF_BYTES))))
+  if (bytes >= STAGED_MIN &&
+      (staging || note(cudaMallocHost((void **)&staging, (size_t)2 * HALF_BYTES))))
     return true;
   copy(to, from, bytes);
   note(cudaStreamSynchronize(card.stream));
@@ -57,7 +58,8 @@ static void upload(void *to, const void *host, size_t bytes) {
     return;
   for (size_t piece = 0; piece * HALF_BYTES < bytes; piece++) {
     note(cudaEventSynchronize(half_done[piece % 2]));
-    HOST_SPACE.copy(half_for(piece), (const char *)host + piece * HALF_BYTES, piece_bytes(piece, bytes));
+    HOST_SPACE.copy(half_for(piece), (const char *)host + piece * HALF_BYTES,
+                    piece_bytes(piece, bytes));
     copy((char *)to + piece * HALF_BYTES, half_for(piece), piece_bytes(piece, bytes));
     note(cudaEventRecord(half_done[piece % 2], card.stream));
   }
@@ -76,7 +78,8 @@ static void download(void *host, const void *from, size_t bytes) {
     if (next > 0) {
       const size_t piece = next - 1;
       note(cudaEventSynchronize(half_done[piece % 2]));
-      HOST_SPACE.copy((char *)host + piece * HALF_BYTES, half_for(piece), piece_bytes(piece, bytes));
+      HOST_SPACE.copy((char *)host + piece * HALF_BYTES, half_for(piece),
+                      piece_bytes(piece, bytes));
     }
   }
 }
@@ -90,7 +93,8 @@ void queue_digest(const span *spans, size_t count, size_t slot) {
   fill(device_digests + slot, 0, sizeof *device_digests);
   for (size_t i = 0; i < count; i++)
     if (spans[i].bytes)
-      launch_digest(spans[i].data, spans[i].bytes, wm_random(0, i), device_digests + slot, card.stream);
+      launch_digest(spans[i].data, spans[i].bytes, wm_random(0, i), device_digests + slot,
+                    card.stream);
 }
 
 void read_digests(uint64_t digests[DIGEST_SLOTS]) {
@@ -108,7 +112,8 @@ static bool finish(wm_error *error) {
   note(cudaDeviceSynchronize());
   note(cudaGetLastError());
   return card.first_error == cudaSuccess ||
-         wm_fail(error, "%s (%s)", cudaGetErrorString(card.first_error), cudaGetErrorName(card.first_error));
+         wm_fail(error, "%s (%s)", cudaGetErrorString(card.first_error),
+                 cudaGetErrorName(card.first_error));
 }
 
 const memory_space DEVICE_SPACE = {.name = "device",

@@ -7,7 +7,8 @@
 
 /* One call of an implementation. */
 typedef struct {
-  void (*reset)(void *context); /* queues the poisoning of outputs and restoring of in-out buffers */
+  void (*reset)(
+      void *context); /* queues the poisoning of outputs and restoring of in-out buffers */
   void (*call)(void *context);
   void *context;
 } job;
@@ -33,8 +34,8 @@ typedef struct {
   bool (*measure_ceilings)(cJSON *ceilings, wm_error *error);
   bool (*calibrate)(cJSON *calibration, wm_error *error);
   sample (*time)(const job *work, bool gated, bool cold);
-  /* Makes one call behind the gate and watches what it may write. A short patience suits code that is
-   * known to synchronise. */
+  /* Makes one call behind the gate and watches what it may write. A short patience suits code that
+   * is known to synchronise. */
   stream_use (*probe)(const job *work, const span *written, size_t count, bool patient);
   /* Holds one graph at a time. */
   graph_outcome (*record)(const job *work);

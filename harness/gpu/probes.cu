@@ -51,7 +51,8 @@ __global__ void harness_copy(uint4 *to, const uint4 *from) {
 }
 
 template <typename Word>
-__global__ void harness_digest(const Word *data, size_t count, uint64_t key, unsigned long long *sum) {
+__global__ void harness_digest(const Word *data, size_t count, uint64_t key,
+                               unsigned long long *sum) {
   unsigned long long own = 0;
   const size_t stride = static_cast<size_t>(gridDim.x) * THREADS;
 #pragma unroll 4
@@ -68,7 +69,8 @@ __global__ void harness_digest(const Word *data, size_t count, uint64_t key, uns
 }
 
 template <typename Word>
-void digest_words(const void *data, size_t bytes, uint64_t key, uint64_t *sum, cudaStream_t stream) {
+void digest_words(const void *data, size_t bytes, uint64_t key, uint64_t *sum,
+                  cudaStream_t stream) {
   const size_t count = bytes / sizeof(Word), blocks = count / THREADS / 8 + 1;
   harness_digest<<<static_cast<unsigned>(blocks < 2048 ? blocks : 2048), THREADS, 0, stream>>>(
       static_cast<const Word *>(data), count, key, reinterpret_cast<unsigned long long *>(sum));
@@ -93,17 +95,20 @@ void launch_read(const void *from, size_t bytes, uint32_t *sink, cudaStream_t st
 
 void launch_copy(void *to, const void *from, size_t bytes, cudaStream_t stream) {
   const auto blocks = static_cast<unsigned>(bytes / sizeof(uint4) / THREADS);
-  harness_copy<<<blocks, THREADS, 0, stream>>>(static_cast<uint4 *>(to), static_cast<const uint4 *>(from));
+  harness_copy<<<blocks, THREADS, 0, stream>>>(static_cast<uint4 *>(to),
+                                               static_cast<const uint4 *>(from));
 }
 
-void launch_digest(const void *data, size_t bytes, uint64_t key, uint64_t *sum, cudaStream_t stream) {
+void launch_digest(const void *data, size_t bytes, uint64_t key, uint64_t *sum,
+                   cudaStream_t stream) {
   if ((reinterpret_cast<uintptr_t>(data) | bytes) % 4 == 0)
     digest_words<uint32_t>(data, bytes, key, sum, stream);
   else
     digest_words<uint8_t>(data, bytes, key, sum, stream);
 }
 
-double theoretical_occupancy(const cudaDeviceProp *device, launch_resources launch, const char **limit) {
+double theoretical_occupancy(const cudaDeviceProp *device, launch_resources launch,
+                             const char **limit) {
   const cudaOccDeviceProp properties(*device);
   cudaOccFuncAttributes kernel;
   kernel.maxThreadsPerBlock = device->maxThreadsPerBlock;

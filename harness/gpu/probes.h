@@ -22,7 +22,8 @@ enum { STREAM_GRAIN = 1 << 16 };
 void launch_read(const void *from, size_t bytes, uint32_t *sink, cudaStream_t stream);
 void launch_copy(void *to, const void *from, size_t bytes, cudaStream_t stream);
 /* Adds a hash of each word and its position to `sum`. */
-void launch_digest(const void *data, size_t bytes, uint64_t key, uint64_t *sum, cudaStream_t stream);
+void launch_digest(const void *data, size_t bytes, uint64_t key, uint64_t *sum,
+                   cudaStream_t stream);
 
 typedef struct {
   int threads, registers;

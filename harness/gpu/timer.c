@@ -14,7 +14,8 @@ static size_t eviction_bytes;
 void evict_l2(void) { launch_read(eviction, eviction_bytes, eviction, card.stream); }
 
 void timer_open(void) {
-  eviction_bytes = ceil_div((size_t)card.properties.l2CacheSize * L2_MULTIPLE + 1, STREAM_GRAIN) * STREAM_GRAIN;
+  eviction_bytes =
+      ceil_div((size_t)card.properties.l2CacheSize * L2_MULTIPLE + 1, STREAM_GRAIN) * STREAM_GRAIN;
   if (!note(cudaHostAlloc((void **)&gate, sizeof *gate, cudaHostAllocMapped)) ||
       !note(cudaMalloc((void **)&eviction, eviction_bytes)))
     return;

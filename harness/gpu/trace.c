@@ -29,7 +29,8 @@ char *short_kernel_name(const char *signature) {
       word = strchr("<>(), ", *at) ? length : word;
     }
   }
-  name[template_start && length - template_start > MAX_TEMPLATE_TEXT ? template_start : length] = '\0';
+  name[template_start && length - template_start > MAX_TEMPLATE_TEXT ? template_start : length] =
+      '\0';
   return name;
 }
 
@@ -49,7 +50,8 @@ void trace_add_frame(trace *self, traced_frame frame) {
   self->frames[self->frame_count++] = frame;
 }
 
-void trace_add_marker(trace *self, uint32_t id, uint64_t at_ns, uint32_t thread, bool starts, const char *name) {
+void trace_add_marker(trace *self, uint32_t id, uint64_t at_ns, uint32_t thread, bool starts,
+                      const char *name) {
   self->markers = grow(self->markers, self->marker_count, sizeof *self->markers);
   self->markers[self->marker_count++] =
       (traced_marker){starts ? format("%s", name ? name : "") : NULL, id, thread, at_ns};
@@ -121,8 +123,8 @@ static size_t innermost(const sweep *state, uint32_t thread) {
 static void open_marker(sweep *state, const traced_marker *marker) {
   const size_t parent = innermost(state, marker->thread);
   size_t total = 0;
-  while (total < state->total_count &&
-         (state->totals[total].parent != parent || strcmp(state->totals[total].name, marker->name) != 0))
+  while (total < state->total_count && (state->totals[total].parent != parent ||
+                                        strcmp(state->totals[total].name, marker->name) != 0))
     total++;
   if (total == state->total_count)
     state->totals[state->total_count++] = (range_total){.name = marker->name, .parent = parent};
@@ -133,7 +135,8 @@ static void open_marker(sweep *state, const traced_marker *marker) {
 static void close_marker(sweep *state, const traced_marker *marker) {
   for (size_t i = state->open_count; i-- > 0;)
     if (state->open[i].id == marker->id) {
-      memmove(&state->open[i], &state->open[i + 1], (--state->open_count - i) * sizeof *state->open);
+      memmove(&state->open[i], &state->open[i + 1],
+              (--state->open_count - i) * sizeof *state->open);
       return;
     }
 }
@@ -160,14 +163,16 @@ static cJSON *kernel_json(const traced_kernel *kernel, const char *range) {
   json_add_whole(json, "local_bytes", kernel->local_bytes);
   json_add_real(json, "occupancy", kernel->occupancy);
   cJSON_AddStringToObject(json, "occupancy_limit", kernel->occupancy_limit);
-  cJSON_AddItemToObject(json, "gpu_us", json_microseconds((double)(kernel->end_ns - kernel->start_ns) / 1000));
+  cJSON_AddItemToObject(json, "gpu_us",
+                        json_microseconds((double)(kernel->end_ns - kernel->start_ns) / 1000));
   if (range)
     cJSON_AddStringToObject(json, "range", range);
   return json;
 }
 
 static void report_ranges(const sweep *state, cJSON *ranges) {
-  for (const range_total *total = state->totals; total < state->totals + state->total_count; total++) {
+  for (const range_total *total = state->totals; total < state->totals + state->total_count;
+       total++) {
     cJSON *const json = cJSON_CreateObject();
     cJSON_AddItemToArray(ranges, json);
     cJSON_AddStringToObject(json, "name", total->name);
@@ -193,15 +198,18 @@ void trace_report(trace *self, uint64_t from_ns, uint64_t to_ns, cJSON *result) 
   cJSON *const kernels = cJSON_AddArrayToObject(result, "kernels");
   for (size_t i = 0; i < self->kernel_count; i++) {
     traced_kernel *const kernel = &self->kernels[i];
-    const traced_call *const call = find(kernel->correlation, self->calls, self->call_count, sizeof *call);
-    const traced_frame *const frame = find(kernel->correlation, self->frames, self->frame_count, sizeof *frame);
+    const traced_call *const call =
+        find(kernel->correlation, self->calls, self->call_count, sizeof *call);
+    const traced_frame *const frame =
+        find(kernel->correlation, self->frames, self->frame_count, sizeof *frame);
     if (frame)
       kernel->local_bytes = frame->local_bytes;
     if (!call || call->at_ns < from_ns || call->at_ns > to_ns)
       continue;
     advance(&state, self, from_ns, call->at_ns);
     const size_t inner = innermost(&state, call->thread);
-    cJSON_AddItemToArray(kernels, kernel_json(kernel, inner == NO_RANGE ? NULL : state.totals[inner].name));
+    cJSON_AddItemToArray(kernels,
+                         kernel_json(kernel, inner == NO_RANGE ? NULL : state.totals[inner].name));
     for (size_t total = inner; total != NO_RANGE; total = state.totals[total].parent) {
       state.totals[total].launches++;
       state.totals[total].gpu_ns += kernel->end_ns - kernel->start_ns;

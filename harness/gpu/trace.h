@@ -1,5 +1,5 @@
-/* Joins a profiler's records into a case's `kernels` and `ranges`. An NVTX range is an interval on a
- * host thread, so a kernel belongs to the ranges that were open at its launch call. */
+/* Joins a profiler's records into a case's `kernels` and `ranges`. An NVTX range is an interval on
+ * a host thread, so a kernel belongs to the ranges that were open at its launch call. */
 #ifndef WARPMARK_HARNESS_GPU_TRACE_H
 #define WARPMARK_HARNESS_GPU_TRACE_H
 
@@ -44,7 +44,8 @@ typedef struct {
 void trace_add_kernel(trace *self, traced_kernel kernel, const char *signature);
 void trace_add_call(trace *self, traced_call call);
 void trace_add_frame(trace *self, traced_frame frame);
-void trace_add_marker(trace *self, uint32_t id, uint64_t at_ns, uint32_t thread, bool starts, const char *name);
+void trace_add_marker(trace *self, uint32_t id, uint64_t at_ns, uint32_t thread, bool starts,
+                      const char *name);
 
 /* Reports what was launched or opened in [from_ns, to_ns]. */
 void trace_report(trace *self, uint64_t from_ns, uint64_t to_ns, cJSON *result);

@@ -1,4 +1,5 @@
-/* Axis values as users write them: 1000, 2^20, 2^20+1, 1e6, f32,f64, 2^10..2^28:x4, 100..900:+200. */
+/* Axis values as users write them: 1000, 2^20, 2^20+1, 1e6, f32,f64, 2^10..2^28:x4, 100..900:+200.
+ */
 #ifndef WARPMARK_HARNESS_AXIS_H
 #define WARPMARK_HARNESS_AXIS_H
 

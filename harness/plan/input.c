@@ -30,7 +30,8 @@ static const family_entry *choose_family(const options *given, const registry *k
   wm_fail(error, "%s: choose one family that reads it with -f; the readers are ", given->input);
   for (size_t i = 0; i < known->count; i++) {
     const wm_family *const table = &known->families[i].table;
-    char *const reader = format("%s (%s)", table->name, table->extensions ? table->extensions : "any file");
+    char *const reader =
+        format("%s (%s)", table->name, table->extensions ? table->extensions : "any file");
     if (table->load)
       list_in_error(error, reader);
     free(reader);

@@ -19,7 +19,8 @@ char *case_id(const case_spec *spec, const input_file *input) {
   fprintf(out, "%s/%s/", spec->family->table.name, spec->impl->name);
   for (size_t i = 0; i < n_axis(spec->family); i++) {
     const wm_axis *const axis = &spec->family->axes[i];
-    if (axis_applies(spec, i, input) && !(axis->flags & WM_AXIS_MINOR && spec->values[i] == axis->initial))
+    if (axis_applies(spec, i, input) &&
+        !(axis->flags & WM_AXIS_MINOR && spec->values[i] == axis->initial))
       fprintf(out, "%s=%s,", axis->name, show_value(axis, spec->values[i]).text);
   }
   if (input->family)
@@ -50,7 +51,8 @@ static bool add_case(expansion *state, const case_spec *spec, wm_error *error) {
   if (out->count == MAX_CASES)
     return wm_fail(error, "the selection has more than %d cases, the limit for one run", MAX_CASES);
   wm_case described;
-  if (describe_case(spec->family, spec->values, state->given->seed, out->input.contents, &described, error))
+  if (describe_case(spec->family, spec->values, state->given->seed, out->input.contents, &described,
+                    error))
     state->accepted = true;
   else if (out->input.family) /* it may suit other axis values; this case becomes a skip */
     wm_fail(&state->refusal, "%s: %s", state->given->input, error->text);
@@ -61,12 +63,13 @@ static bool add_case(expansion *state, const case_spec *spec, wm_error *error) {
   return true;
 }
 
-static bool add_input(expansion *state, const suite_sweep *sweep, case_spec *spec, double host_max_n,
-                      wm_error *error) {
+static bool add_input(expansion *state, const suite_sweep *sweep, case_spec *spec,
+                      double host_max_n, wm_error *error) {
   const family_entry *const family = sweep->family;
   for (size_t i = 0; i < family->impl_count; i++) {
     spec->impl = &family->impls[i];
-    const bool too_large = spec->impl->flags & WM_ON_HOST && spec->values[n_axis(family)] > host_max_n;
+    const bool too_large =
+        spec->impl->flags & WM_ON_HOST && spec->values[n_axis(family)] > host_max_n;
     if (!too_large && selects(&state->given->impls, spec->impl->name) &&
         (!sweep->impls || position_in(sweep->impls, spec->impl->name) >= 0) &&
         !add_case(state, spec, error))
@@ -108,7 +111,8 @@ static bool expand_sweep(expansion *state, const suite_sweep *sweep, const value
 
 static bool expand(plan *out, const options *given, suite *sweeps, const selection *chosen,
                    bool checking, wm_error *error) {
-  /* A file runs plainly, not through the variants that a built-in suite has for generated inputs. */
+  /* A file runs plainly, not through the variants that a built-in suite has for generated inputs.
+   */
   if (out->input.family && given->operands.count == 0)
     suite_clear_sweeps(sweeps);
   /* A family that the suite lacks runs if the user names it, or under the default suite. */
@@ -123,14 +127,16 @@ static bool expand(plan *out, const options *given, suite *sweeps, const selecti
   expansion state = {.out = out, .given = given};
   bool ok = true;
   for (size_t s = 0; ok && s < sweeps->count; s++) {
-    const family_choice *const choice = &chosen->families[sweeps->sweeps[s].family - out->known.families];
+    const family_choice *const choice =
+        &chosen->families[sweeps->sweeps[s].family - out->known.families];
     if (choice->selected)
       ok = expand_sweep(&state, &sweeps->sweeps[s], choice->overrides, error);
   }
   tdestroy(state.seen_ids, free);
   if (ok && out->count && !state.accepted)
     return wm_fail(error, "%s", state.refusal.text);
-  return ok && (out->count || wm_fail(error, "the selection matches no case of the suite '%s'", out->suite_name));
+  return ok && (out->count ||
+                wm_fail(error, "the selection matches no case of the suite '%s'", out->suite_name));
 }
 
 bool plan_open(plan *out, const options *given, const char *default_suite, bool checking,

@@ -19,8 +19,9 @@ static const wm_axis N_AXIS = {"n", "the size", .initial = 1024, .high = 0x1p48,
 static bool check_name(const char *kind, const char *name, wm_error *error) {
   if (name && *name && *name != '.' && strlen(name) <= 64 && !name[strspn(name, NAME_CHARACTERS)])
     return true;
-  return wm_fail(error, "the %s name '%s' must be 1 to 64 letters, digits or _-.+ and not start with a dot", kind,
-                 name ? name : "");
+  return wm_fail(
+      error, "the %s name '%s' must be 1 to 64 letters, digits or _-.+ and not start with a dot",
+      kind, name ? name : "");
 }
 
 family_entry *find_family(const registry *known, const char *name, wm_error *error) {
@@ -92,8 +93,12 @@ static bool add_family(registry *known, const wm_family *table, wm_error *error)
   wm_error unknown;
   if (find_family(known, table->name, &unknown))
     return wm_fail(error, "duplicate name: the family '%s' exists already", table->name);
-  if (!table->describe || !table->generate || !table->reference || (table->expect && !table->compare))
-    return wm_fail(error, "the family '%s' needs describe, generate and reference, and compare if it has expect", table->name);
+  if (!table->describe || !table->generate || !table->reference ||
+      (table->expect && !table->compare))
+    return wm_fail(
+        error,
+        "the family '%s' needs describe, generate and reference, and compare if it has expect",
+        table->name);
 
   family_entry family = {.table = *table};
   family.table.help = table->help ? table->help : "";
@@ -108,13 +113,15 @@ static bool add_family(registry *known, const wm_family *table, wm_error *error)
     return false;
   known->families = grow(known->families, known->count, sizeof family);
   known->families[known->count++] = family;
-  const wm_impl reference = {table->name, "reference", table->reference, .flags = WM_ON_HOST, .unsupported = reference_skip};
+  const wm_impl reference = {table->name, "reference", table->reference, .flags = WM_ON_HOST,
+                             .unsupported = reference_skip};
   return add_impl(known, &reference, error);
 }
 
 bool registry_add(registry *known, const wm_plugin *plugin, wm_error *error) {
   if (plugin->version != WM_PLUGIN_VERSION)
-    return wm_fail(error, "wrong version: it is written for plug-in version %u, this program takes %d",
+    return wm_fail(error,
+                   "wrong version: it is written for plug-in version %u, this program takes %d",
                    plugin->version, WM_PLUGIN_VERSION);
   for (const wm_family *family = plugin->families; family && family->name; family++)
     if (!add_family(known, family, error))
@@ -179,8 +186,8 @@ static bool check_buffer(const wm_case *c, int index, wm_error *error) {
   return true;
 }
 
-bool describe_case(const family_entry *family, const double *values, uint64_t seed, const void *file,
-                   wm_case *c, wm_error *error) {
+bool describe_case(const family_entry *family, const double *values, uint64_t seed,
+                   const void *file, wm_case *c, wm_error *error) {
   *c = (wm_case){.n = (uint64_t)values[n_axis(family)], .seed = seed, .file = file};
   memcpy(c->axis, values, offset_axis(family) * sizeof *values);
   wm_fail(error, "the family refused the case");

@@ -36,8 +36,8 @@ static inline size_t n_axis(const family_entry *family) { return family->axis_co
 static inline size_t offset_axis(const family_entry *family) { return family->axis_count - 2; }
 
 /* Has the family describe the case with these axis values, and checks what it says. */
-bool describe_case(const family_entry *family, const double *values, uint64_t seed, const void *file,
-                   wm_case *c, wm_error *error);
+bool describe_case(const family_entry *family, const double *values, uint64_t seed,
+                   const void *file, wm_case *c, wm_error *error);
 
 /* The position of the buffer with this name, or -1. */
 int find_buffer(const wm_case *c, const char *name);

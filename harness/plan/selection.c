@@ -14,7 +14,8 @@ typedef struct {
 
 typedef bool word_handler(const context *state, const char *word, wm_error *error);
 
-static bool for_each_word(const char *list, word_handler *handle, const context *state, wm_error *error) {
+static bool for_each_word(const char *list, word_handler *handle, const context *state,
+                          wm_error *error) {
   char *const copy = format("%s", list);
   bool ok = true;
   for (char *rest = copy; ok && rest;)
@@ -55,7 +56,8 @@ static bool fail_unknown_axis(const context *state, wm_error *error) {
   wm_fail(error, "unknown axis '%s'; those of the selected families are ", state->axis);
   const size_t start = strlen(error->text);
   for (size_t i = 0; i < state->known->count; i++)
-    for (size_t k = 0; state->chosen->families[i].selected && k < state->known->families[i].axis_count; k++)
+    for (size_t k = 0;
+         state->chosen->families[i].selected && k < state->known->families[i].axis_count; k++)
       list_once(error, start, state->known->families[i].axes[k].name);
   return false;
 }
@@ -79,7 +81,8 @@ static bool apply_value(const context *state, const char *value, wm_error *error
     list->count = before;
     if (!strstr(refusals.text, error->text)) {
       const wm_error earlier = refusals;
-      wm_fail(&refusals, "%s%s%s: %s", earlier.text, *earlier.text ? "\n  " : "", family->table.name, error->text);
+      wm_fail(&refusals, "%s%s%s: %s", earlier.text, *earlier.text ? "\n  " : "",
+              family->table.name, error->text);
     }
   }
   *error = refusals;
@@ -114,8 +117,9 @@ bool selection_open(selection *out, const options *given, const registry *known,
                     const input_file *input, wm_error *error) {
   *out = (selection){allocate(known->count, sizeof *out->families), known->count};
   for (size_t i = 0; i < known->count; i++)
-    out->families[i].selected = input->family ? input->family == &known->families[i]
-                                              : selects(&given->families, known->families[i].table.name);
+    out->families[i].selected = input->family
+                                    ? input->family == &known->families[i]
+                                    : selects(&given->families, known->families[i].table.name);
   const context state = {known, out, input, NULL};
   for (size_t i = 0; i < given->impls.count; i++)
     if (!for_each_word(given->impls.items[i], check_impl, &state, error))

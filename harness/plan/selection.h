@@ -17,8 +17,8 @@ typedef struct {
 
 bool check_family_names(const options *given, const registry *known, wm_error *error);
 
-/* Every name and value must suit at least one selected family. A family that has an axis but none of
- * the values given for it is left out. */
+/* Every name and value must suit at least one selected family. A family that has an axis but none
+ * of the values given for it is left out. */
 bool selection_open(selection *out, const options *given, const registry *known,
                     const input_file *input, wm_error *error);
 void selection_close(selection *self);

@@ -16,7 +16,8 @@ static suite_sweep *add_sweep(suite *self, const family_entry *family) {
   return &self->sweeps[self->count++];
 }
 
-static bool read_scalar(const wm_axis *axis, const cJSON *value, value_list *list, wm_error *error) {
+static bool read_scalar(const wm_axis *axis, const cJSON *value, value_list *list,
+                        wm_error *error) {
   if (cJSON_IsString(value))
     return parse_values(axis, value->valuestring, list, error);
   if (cJSON_IsBool(value))
@@ -28,7 +29,8 @@ static bool read_scalar(const wm_axis *axis, const cJSON *value, value_list *lis
   return parse_values(axis, digits, list, error);
 }
 
-static bool read_values(const wm_axis *axis, const cJSON *value, value_list *list, wm_error *error) {
+static bool read_values(const wm_axis *axis, const cJSON *value, value_list *list,
+                        wm_error *error) {
   if (!cJSON_IsArray(value) || !value->child)
     return read_scalar(axis, value, list, error);
   for (const cJSON *item = value->child; item; item = item->next)
@@ -76,7 +78,8 @@ static bool read_impls(suite_sweep *sweep, const cJSON *impls, wm_error *error) 
   for (const cJSON *item = impls->child; item; item = item->next) {
     const char *const name = cJSON_IsString(item) ? item->valuestring : "";
     if (!find_impl(sweep->family, name)) {
-      wm_fail(error, "unknown implementation '%s'; those of %s are ", name, sweep->family->table.name);
+      wm_fail(error, "unknown implementation '%s'; those of %s are ", name,
+              sweep->family->table.name);
       for (size_t i = 0; i < sweep->family->impl_count; i++)
         list_in_error(error, sweep->family->impls[i].name);
       return false;
@@ -103,18 +106,22 @@ static bool read_sweep(suite *self, const cJSON *json, const registry *known, wm
     return fail_within(error, "axes");
   if (impls && !read_impls(sweep, impls, error))
     return fail_within(error, "impls");
-  return read_setting(json, (wm_axis){"host_max_n", .low = -1, .high = 0x1p48}, &sweep->host_max_n, error);
+  return read_setting(json, (wm_axis){"host_max_n", .low = -1, .high = 0x1p48}, &sweep->host_max_n,
+                      error);
 }
 
 static bool read_suite(suite *self, const cJSON *root, const registry *known, wm_error *error) {
   const double version = json_number(root, "suite");
   if (version > SUITE_VERSION)
-    return wm_fail(error, "it is a version %g suite; this program reads up to %d", version, SUITE_VERSION);
+    return wm_fail(error, "it is a version %g suite; this program reads up to %d", version,
+                   SUITE_VERSION);
   double rounds = 1, checked_version = SUITE_VERSION;
   if (!json_check_keys(root, "suite,description,rounds,budget_s,sweeps", error) ||
-      !read_setting(root, (wm_axis){"suite", .low = 1, .high = SUITE_VERSION}, &checked_version, error) ||
+      !read_setting(root, (wm_axis){"suite", .low = 1, .high = SUITE_VERSION}, &checked_version,
+                    error) ||
       !read_setting(root, (wm_axis){"rounds", .low = 1, .high = MAX_ROUNDS}, &rounds, error) ||
-      !read_setting(root, (wm_axis){"budget_s", .high = 1e6, .flags = WM_AXIS_REAL}, &self->budget_s, error))
+      !read_setting(root, (wm_axis){"budget_s", .high = 1e6, .flags = WM_AXIS_REAL},
+                    &self->budget_s, error))
     return false;
   self->rounds = (uint32_t)rounds;
   const cJSON *const sweeps = cJSON_GetObjectItem(root, "sweeps");
@@ -153,7 +160,8 @@ bool suite_open(suite *out, const char *name, const registry *known, wm_error *e
     list_builtin_suites(error);
     return false;
   }
-  cJSON *const root = builtin ? json_parse(builtin, name, error) : json_read(name, MAX_SUITE_BYTES, error);
+  cJSON *const root =
+      builtin ? json_parse(builtin, name, error) : json_read(name, MAX_SUITE_BYTES, error);
   const bool ok = root && (read_suite(out, root, known, error) || fail_within(error, "%s", name));
   cJSON_Delete(root);
   return ok;
@@ -165,7 +173,8 @@ void suite_add_fallback(suite *self, const family_entry *family, bool checking) 
   suite_sweep *const sweep = add_sweep(self, family);
   const size_t n = n_axis(family), offset = offset_axis(family);
   wm_error unused; /* these values are valid for every family */
-  parse_values(&family->axes[n], checking ? EDGES : "2^10..2^24:x4,1000003", &sweep->axes[n], &unused);
+  parse_values(&family->axes[n], checking ? EDGES : "2^10..2^24:x4,1000003", &sweep->axes[n],
+               &unused);
   if (checking)
     parse_values(&family->axes[offset], "0,1", &sweep->axes[offset], &unused);
   for (size_t i = 0; i < offset; i++)

@@ -24,8 +24,9 @@ enum { MAX_ROUNDS = 100 };
 /* `name` is a built-in name or a path. Call suite_clear_sweeps whatever the outcome. */
 bool suite_open(suite *out, const char *name, const registry *known, wm_error *error);
 
-/* Adds a sweep for a family that the suite does not name: a range of sizes for timing, or edge sizes
- * for checking. It takes every choice of the major axes, and of the minor ones too when checking. */
+/* Adds a sweep for a family that the suite does not name: a range of sizes for timing, or edge
+ * sizes for checking. It takes every choice of the major axes, and of the minor ones too when
+ * checking. */
 void suite_add_fallback(suite *self, const family_entry *family, bool checking);
 void suite_clear_sweeps(suite *self);
 

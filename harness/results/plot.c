@@ -33,7 +33,8 @@ static char *file_stem(const result_case *row) {
       *letter = '_';
       changed = true;
     }
-  char *const stem = changed ? format("%.*s+%zu", MAX_STEM, name, row->variant_rank) : format("%s", name);
+  char *const stem =
+      changed ? format("%.*s+%zu", MAX_STEM, name, row->variant_rank) : format("%s", name);
   free(name);
   return stem;
 }
@@ -68,7 +69,8 @@ static size_t find_series(const figure *self, const result_case **series) {
   return count;
 }
 
-/* Built-in names have a fixed style. Others follow in the order of their first case in the result. */
+/* Built-in names have a fixed style. Others follow in the order of their first case in the result.
+ */
 static size_t style_of(const result_file *run, const result_case *row) {
   static const char BUILTIN[] = "tuned,classic,cub,reference,lapack,cusolver";
   enum { BUILTIN_COUNT = 6 };
@@ -77,7 +79,8 @@ static size_t style_of(const result_file *run, const result_case *row) {
   bool *const seen = allocate(run->count, sizeof *seen);
   size_t style = BUILTIN_COUNT + 1;
   for (const result_case *other = run->cases; other < run->cases + run->count; other++)
-    if (other->impl_rank < row->impl_rank && !seen[other->impl_rank] && position_in(BUILTIN, other->impl) < 0) {
+    if (other->impl_rank < row->impl_rank && !seen[other->impl_rank] &&
+        position_in(BUILTIN, other->impl) < 0) {
       seen[other->impl_rank] = true;
       style++;
     }
@@ -86,7 +89,8 @@ static size_t style_of(const result_file *run, const result_case *row) {
 }
 
 static void print_point(FILE *out, const result_case *row, double us) {
-  fprintf(out, "%.0f %.9g %.9g\n", row->n, us, row->items > 0 ? row->items / us * 1e6 : (double)NAN);
+  fprintf(out, "%.0f %.9g %.9g\n", row->n, us,
+          row->items > 0 ? row->items / us * 1e6 : (double)NAN);
 }
 
 /* No call can beat one launch, or its least bytes at the card's measured rate. */
@@ -96,14 +100,18 @@ static bool print_ceiling(FILE *out, const figure *self) {
   for (const result_case *row = self->begin; row < self->end; row++)
     if (is_drawn(row) && ceiling_gbps(self->run, row) > 0 && row->n > last_n) {
       last_n = row->n;
-      print_point(out, row, fmax(json_number(self->run->ceilings, "launch_us"), row->bytes / ceiling_gbps(self->run, row) / 1000));
+      print_point(out, row,
+                  fmax(json_number(self->run->ceilings, "launch_us"),
+                       row->bytes / ceiling_gbps(self->run, row) / 1000));
     }
   return last_n > 0;
 }
 
-static void print_figure(FILE *data, FILE *script, const figure *self, const result_case **series, size_t count) {
+static void print_figure(FILE *data, FILE *script, const figure *self, const result_case **series,
+                         size_t count) {
   const result_case *const first = self->begin;
-  char *const heading = format("%s%s%s on %s", first->family, *first->variant ? " " : "", first->variant, self->run->device);
+  char *const heading = format("%s%s%s on %s", first->family, *first->variant ? " " : "",
+                               first->variant, self->run->device);
   const char *const item = json_text(cJSON_GetObjectItem(series[0]->json, "work"), "item");
   fputs("set encoding utf8\n", script);
   print_setting(script, "stem", self->stem);
@@ -111,9 +119,12 @@ static void print_figure(FILE *data, FILE *script, const figure *self, const res
   print_setting(script, "item", *item ? item : "items");
   free(heading);
   fprintf(script, "series = %zu\narray names[series]\narray styles[series]\n", count);
-  fputs("# One block for each implementation, then the ceiling. Columns: n, microseconds, items a second.\n", data);
+  fputs("# One block for each implementation, then the ceiling. Columns: n, microseconds, items a "
+        "second.\n",
+        data);
   for (size_t i = 0; i < count; i++) {
-    fprintf(script, "styles[%zu] = %zu; names[%zu] = ", i + 1, style_of(self->run, series[i]), i + 1);
+    fprintf(script, "styles[%zu] = %zu; names[%zu] = ", i + 1, style_of(self->run, series[i]),
+            i + 1);
     print_string(script, series[i]->impl);
     fputs("\n", script);
     fputs("# ", data);
@@ -130,7 +141,9 @@ static void print_figure(FILE *data, FILE *script, const figure *self, const res
 /* `make` unpacks a missing gnuplot beside the program. */
 static char *find_gnuplot(void) {
   char *const program = realpath("/proc/self/exe", NULL);
-  char *const fetched = format("%.*s/deps/bin/gnuplot", program ? (int)(strrchr(program, '/') - program) : 0, program ? program : "");
+  char *const fetched =
+      format("%.*s/deps/bin/gnuplot", program ? (int)(strrchr(program, '/') - program) : 0,
+             program ? program : "");
   free(program);
   if (access(fetched, X_OK) == 0)
     return fetched;
@@ -144,19 +157,28 @@ static bool run_gnuplot(const char *folder, const char *script, wm_error *error)
   const int code = run_program((const char *[]){gnuplot, "-d", script, NULL}, folder, &output);
   free(gnuplot);
   if (code == PROGRAM_MISSING)
-    return wm_fail(error, "cannot run gnuplot (%s); install it with: sudo apt-get install gnuplot-nox", output.text);
-  return code == 0 || wm_fail(error, "gnuplot failed on %s/%s: %s", folder, script, trim(output.text));
+    return wm_fail(error,
+                   "cannot run gnuplot (%s); install it with: sudo apt-get install gnuplot-nox",
+                   output.text);
+  return code == 0 ||
+         wm_fail(error, "gnuplot failed on %s/%s: %s", folder, script, trim(output.text));
 }
 
-static bool draw(const figure *self, const result_case **series, size_t count, const char *folder, wm_error *error) {
+static bool draw(const figure *self, const result_case **series, size_t count, const char *folder,
+                 wm_error *error) {
   char *texts[2] = {NULL, NULL};
   size_t sizes[2] = {0, 0};
-  FILE *const data = must(open_memstream(&texts[0], &sizes[0])), *const script = must(open_memstream(&texts[1], &sizes[1]));
+  FILE *const data = must(open_memstream(&texts[0], &sizes[0])), *const script =
+                                                                     must(open_memstream(
+                                                                         &texts[1], &sizes[1]));
   print_figure(data, script, self, series, count);
   fclose(data);
   fclose(script);
-  char *const data_path = format("%s/%s.dat", folder, self->stem), *const script_path = format("%s/%s.gp", folder, self->stem);
-  const bool ok = write_text(data_path, texts[0], error) && write_text(script_path, texts[1], error) &&
+  char *const data_path = format("%s/%s.dat", folder, self->stem), *const script_path =
+                                                                       format("%s/%s.gp", folder,
+                                                                              self->stem);
+  const bool ok = write_text(data_path, texts[0], error) &&
+                  write_text(script_path, texts[1], error) &&
                   run_gnuplot(folder, script_path + strlen(folder) + 1, error);
   free(data_path);
   free(script_path);

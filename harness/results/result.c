@@ -16,7 +16,8 @@ static bool read_case(result_case *row, const cJSON *json, wm_error *error) {
   const int status = position_in(STATUS_NAMES, json_text(json, "status"));
   if (status < 0)
     return wm_fail(error, "status: expected one of " STATUS_NAMES);
-  const cJSON *const time = cJSON_GetObjectItem(json, "time"), *const work = cJSON_GetObjectItem(json, "work");
+  const cJSON *const time = cJSON_GetObjectItem(json, "time"), *const work = cJSON_GetObjectItem(
+                                                                   json, "work");
   *row = (result_case){.json = json,
                        .id = json_text(json, "id"),
                        .family = json_text(json, "family"),
@@ -25,7 +26,8 @@ static bool read_case(result_case *row, const cJSON *json, wm_error *error) {
                        .host = json_flag(json, "host"),
                        .is_peer = json_flag(json, "peer"),
                        .n = json_number(cJSON_GetObjectItem(json, "params"), "n"),
-                       .median_us = status == STATUS_PASS ? json_number(time, "median_us") : (double)NAN,
+                       .median_us =
+                           status == STATUS_PASS ? json_number(time, "median_us") : (double)NAN,
                        .items = json_number(work, "items"),
                        .bytes = json_number(work, "bytes")};
   if (!(row->n >= 0) || isinf(row->n))
@@ -40,7 +42,9 @@ static bool read_case(result_case *row, const cJSON *json, wm_error *error) {
 
 static int order(double a, double b) { return (a > b) - (a < b); }
 
-static int by_family(const result_case *a, const result_case *b) { return strcmp(a->family, b->family); }
+static int by_family(const result_case *a, const result_case *b) {
+  return strcmp(a->family, b->family);
+}
 
 static int by_variant(const result_case *a, const result_case *b) {
   const int family = by_family(a, b);
@@ -51,7 +55,9 @@ static int by_impl(const result_case *a, const result_case *b) { return strcmp(a
 
 typedef int case_order(const result_case *a, const result_case *b);
 
-static int by_key(const void *a, const void *b, void *compare) { return (*(case_order **)compare)(a, b); }
+static int by_key(const void *a, const void *b, void *compare) {
+  return (*(case_order **)compare)(a, b);
+}
 
 /* Gives every case in a group of equal keys the least rank in that group. */
 static void share_ranks(result_file *self, case_order *compare, size_t field) {
@@ -98,7 +104,8 @@ static bool read_root(result_file *out, wm_error *error) {
   const double schema = json_number(out->root, "schema");
   const cJSON *const cases = cJSON_GetObjectItem(out->root, "cases");
   if (schema > RESULT_SCHEMA)
-    return wm_fail(error, "it has schema %g and this program reads up to %d; use a newer warpmark", schema, RESULT_SCHEMA);
+    return wm_fail(error, "it has schema %g and this program reads up to %d; use a newer warpmark",
+                   schema, RESULT_SCHEMA);
   out->run = cJSON_GetObjectItem(out->root, "run");
   if (schema != RESULT_SCHEMA || !cJSON_IsObject(out->run) || !cJSON_IsArray(cases))
     return wm_fail(error, "it is not a warpmark result: expected the keys schema, run and cases");
@@ -155,7 +162,8 @@ size_t family_end(const result_file *self, size_t begin) {
 }
 
 double ceiling_gbps(const result_file *self, const result_case *row) {
-  const bool reads = strcmp(json_text(cJSON_GetObjectItem(row->json, "work"), "ceiling"), "read") == 0;
+  const bool reads =
+      strcmp(json_text(cJSON_GetObjectItem(row->json, "work"), "ceiling"), "read") == 0;
   return row->host ? (double)NAN : json_number(self->ceilings, reads ? "read_gbps" : "copy_gbps");
 }
 
@@ -172,7 +180,8 @@ double mean_occupancy(const result_case *row) {
 size_t round_medians(const cJSON *time, double *medians, size_t most) {
   const cJSON *const rounds = cJSON_GetObjectItem(time, "rounds_us");
   size_t count = 0;
-  for (const cJSON *round = rounds ? rounds->child : NULL; round && count < most; round = round->next) {
+  for (const cJSON *round = rounds ? rounds->child : NULL; round && count < most;
+       round = round->next) {
     double samples[MAX_SAMPLES];
     size_t taken = 0;
     for (const cJSON *one = round->child; one && taken < MAX_SAMPLES; one = one->next)

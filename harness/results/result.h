@@ -6,7 +6,14 @@
 
 enum { RESULT_SCHEMA = 1 };
 
-typedef enum { STATUS_PASS, STATUS_FAIL, STATUS_CRASH, STATUS_TIMEOUT, STATUS_SKIP, STATUS_COUNT } case_status;
+typedef enum {
+  STATUS_PASS,
+  STATUS_FAIL,
+  STATUS_CRASH,
+  STATUS_TIMEOUT,
+  STATUS_SKIP,
+  STATUS_COUNT
+} case_status;
 #define STATUS_NAMES "pass,fail,crash,timeout,skip"
 
 typedef struct result_case {
@@ -27,7 +34,8 @@ typedef struct {
   const cJSON *run, *ceilings;
   const char *device;
   bool on_gpu;
-  result_case *cases; /* by family and variant in order of appearance, then by n and implementation */
+  result_case
+      *cases; /* by family and variant in order of appearance, then by n and implementation */
   size_t count;
 } result_file;
 

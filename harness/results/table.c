@@ -8,7 +8,9 @@
 
 enum { COLUMNS = 8, MAX_FAILURES_SHOWN = 20, MAX_REASONS_SHOWN = 12 };
 
-static bool is_wrong(const result_case *row) { return row->status != STATUS_PASS && row->status != STATUS_SKIP; }
+static bool is_wrong(const result_case *row) {
+  return row->status != STATUS_PASS && row->status != STATUS_SKIP;
+}
 
 static void print_row(FILE *out, int impl_width, const char *const cells[COLUMNS]) {
   const int widths[COLUMNS] = {11, -impl_width, 8, 9, 7, 7, 9, 8};
@@ -28,25 +30,31 @@ static void print_notes(FILE *out, const result_case *row) {
 static void print_case(FILE *out, const result_file *run, const result_case *row, int impl_width) {
   const shown n = show_size(row->n);
   if (row->status != STATUS_PASS) {
-    print_row(out, impl_width, (const char *[COLUMNS]){n.text, row->impl, json_text(row->json, "status")});
+    print_row(out, impl_width,
+              (const char *[COLUMNS]){n.text, row->impl, json_text(row->json, "status")});
     fputc('\n', out);
     return;
   }
   const double gbps = row->bytes > 0 ? row->bytes / row->median_us / 1000 : (double)NAN;
   shown bandwidth = {"-"};
   if (isfinite(gbps))
-    snprintf(bandwidth.text, sizeof bandwidth.text, "%.*f", gbps < 99.95 ? 1 + (gbps < 9.995) : 0, gbps);
+    snprintf(bandwidth.text, sizeof bandwidth.text, "%.*f", gbps < 99.95 ? 1 + (gbps < 9.995) : 0,
+             gbps);
   const shown time = show_time(row->median_us), rate = show_rate(row->items / row->median_us * 1e6);
-  const shown share = show_percent(gbps / ceiling_gbps(run, row)), occupancy = show_percent(mean_occupancy(row));
+  const shown share = show_percent(gbps / ceiling_gbps(run, row)),
+              occupancy = show_percent(mean_occupancy(row));
   const shown ratio = show_ratio(row->peer ? row->peer->median_us / row->median_us : (double)NAN);
-  print_row(out, impl_width, (const char *[COLUMNS]){n.text, row->impl, time.text, rate.text, bandwidth.text, share.text,
-                                                     occupancy.text, row->peer == row ? "peer" : ratio.text});
+  print_row(out, impl_width,
+            (const char *[COLUMNS]){n.text, row->impl, time.text, rate.text, bandwidth.text,
+                                    share.text, occupancy.text,
+                                    row->peer == row ? "peer" : ratio.text});
   print_notes(out, row);
   fputc('\n', out);
 }
 
 static void print_variant(FILE *out, const result_file *run, size_t begin, size_t end) {
-  static const char *const HEADINGS[COLUMNS] = {"n", "impl", "time", "items", "GB/s", "ceiling", "occupancy", "vs peer"};
+  static const char *const HEADINGS[COLUMNS] = {"n",    "impl",    "time",      "items",
+                                                "GB/s", "ceiling", "occupancy", "vs peer"};
   size_t impl_width = strlen("reference");
   for (size_t i = begin; i < end; i++)
     impl_width = max_u64(impl_width, strlen(run->cases[i].impl));
@@ -67,8 +75,9 @@ static void print_variant(FILE *out, const result_file *run, size_t begin, size_
 void print_table(FILE *out, const result_file *run) {
   fputs(run->device, out);
   if (json_number(run->ceilings, "copy_gbps") > 0)
-    fprintf(out, ": copy %.0f GB/s, read %.0f GB/s, launch %.1f µs, %s cache", json_number(run->ceilings, "copy_gbps"),
-            json_number(run->ceilings, "read_gbps"), json_number(run->ceilings, "launch_us"), json_text(run->run, "cache"));
+    fprintf(out, ": copy %.0f GB/s, read %.0f GB/s, launch %.1f µs, %s cache",
+            json_number(run->ceilings, "copy_gbps"), json_number(run->ceilings, "read_gbps"),
+            json_number(run->ceilings, "launch_us"), json_text(run->run, "cache"));
   fputc('\n', out);
   for (size_t begin = 0, end = 0; begin < run->count; begin = end) {
     end = variant_end(run, begin);
@@ -99,7 +108,8 @@ void print_check_counts(FILE *out, const result_file *run) {
 }
 
 /* Prints the text under `key`, once for each different one, with how many cases have it. */
-static void print_grouped(FILE *out, const result_file *run, case_status status, const char *key, const char *label) {
+static void print_grouped(FILE *out, const result_file *run, case_status status, const char *key,
+                          const char *label) {
   struct {
     const result_case *first;
     size_t count;
@@ -144,11 +154,14 @@ size_t print_summary(FILE *out, const result_file *run) {
               json_text(row->json, "reason"), json_text(row->json, "reproduce"));
   }
   if (wrong > MAX_FAILURES_SHOWN)
-    fprintf(out, "%zu more failures are not shown here; a result file lists them all.\n", wrong - MAX_FAILURES_SHOWN);
-  fprintf(out, "Cases: %zu passed, %zu failed, %zu skipped.\n", passed, wrong, run->count - passed - wrong);
+    fprintf(out, "%zu more failures are not shown here; a result file lists them all.\n",
+            wrong - MAX_FAILURES_SHOWN);
+  fprintf(out, "Cases: %zu passed, %zu failed, %zu skipped.\n", passed, wrong,
+          run->count - passed - wrong);
   if (on_device == 0)
     fputs("No GPU code ran.\n", out);
   if (*json_text(run->run, "profiler") && strcmp(json_text(run->run, "mode"), "run") == 0)
-    fprintf(out, "This ran under %s, so its times are not comparable.\n", json_text(run->run, "profiler"));
+    fprintf(out, "This ran under %s, so its times are not comparable.\n",
+            json_text(run->run, "profiler"));
   return wrong;
 }

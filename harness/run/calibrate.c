@@ -10,12 +10,15 @@
 static bool print_calibration(const cJSON *run, const cJSON *calibration) {
   bool within = true;
   printf("%s\nFixed overhead: %.2f µs, which reported times include.\n\n",
-         json_text(cJSON_GetObjectItem(run, "device"), "name"), json_number(calibration, "overhead_us"));
+         json_text(cJSON_GetObjectItem(run, "device"), "name"),
+         json_number(calibration, "overhead_us"));
   puts("  known µs  measured µs  error left µs  allowed µs");
-  for (const cJSON *point = cJSON_GetObjectItem(calibration, "points")->child; point; point = point->next) {
+  for (const cJSON *point = cJSON_GetObjectItem(calibration, "points")->child; point;
+       point = point->next) {
     const bool ok = fabs(json_number(point, "error_us")) <= json_number(point, "allowed_us");
-    printf("%10.0f %12.2f %+14.2f %11.2f  %s\n", json_number(point, "known_us"), json_number(point, "measured_us"),
-           json_number(point, "error_us"), json_number(point, "allowed_us"), ok ? "ok" : "too large");
+    printf("%10.0f %12.2f %+14.2f %11.2f  %s\n", json_number(point, "known_us"),
+           json_number(point, "measured_us"), json_number(point, "error_us"),
+           json_number(point, "allowed_us"), ok ? "ok" : "too large");
     within &= ok;
   }
   return within;
@@ -38,7 +41,8 @@ static exit_code calibrate(const options *given, worker_link *link, journal *log
   if (!journal_save(log, error))
     return EXIT_ENVIRONMENT;
   if (!within)
-    wm_fail(error, "the timer is off by more than 0.5 µs + 0.2%%; is something else using the card?");
+    wm_fail(error,
+            "the timer is off by more than 0.5 µs + 0.2%%; is something else using the card?");
   return within ? EXIT_OK : EXIT_ENVIRONMENT;
 }
 

@@ -28,12 +28,14 @@ static char *cpu_name(void) {
 /* Outside a repository the commit is empty. */
 static void add_commit(cJSON *run, const char *given) {
   static const char *const HEAD[] = {"git", "rev-parse", "--verify", "--quiet", "HEAD", NULL};
-  static const char *const CHANGES[] = {"git", "--no-optional-locks", "status", "--porcelain", "--untracked-files=no", NULL};
+  static const char *const CHANGES[] = {"git",         "--no-optional-locks",  "status",
+                                        "--porcelain", "--untracked-files=no", NULL};
   wm_error head, changes;
   const bool known = !given && run_program(HEAD, NULL, &head) == 0;
   const char *const commit = known ? trim(head.text) : "";
   cJSON_AddStringToObject(run, "commit", given ? given : commit);
-  cJSON_AddBoolToObject(run, "dirty", known && run_program(CHANGES, NULL, &changes) == 0 && *changes.text);
+  cJSON_AddBoolToObject(run, "dirty",
+                        known && run_program(CHANGES, NULL, &changes) == 0 && *changes.text);
 }
 
 static void add_command(cJSON *run, const options *given) {

@@ -84,7 +84,8 @@ bool journal_save_if_due(journal *self, wm_error *error) {
 }
 
 cJSON *journal_tree(const journal *self) {
-  cJSON *const root = cJSON_Duplicate(self->root, true), *const cases = cJSON_AddArrayToObject(root, "cases");
+  cJSON *const root = cJSON_Duplicate(self->root, true), *const cases =
+                                                             cJSON_AddArrayToObject(root, "cases");
   for (size_t i = 0; i < self->count; i++)
     if (self->cases[i])
       cJSON_AddItemToArray(cases, cJSON_Duplicate(self->cases[i], true));

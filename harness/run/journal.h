@@ -14,7 +14,8 @@ typedef struct {
   double next_save_s;
 } journal;
 
-/* Fails, leaving an existing file alone, if the path cannot be written. Call journal_close either way. */
+/* Fails, leaving an existing file alone, if the path cannot be written. Call journal_close either
+ * way. */
 bool journal_open(journal *self, const char *path, size_t case_count, wm_error *error);
 void journal_close(journal *self);
 

@@ -20,7 +20,9 @@ enum { TICK_MS = 100, READ_BYTES = 1 << 16 };
 /* For the harness's own work, which --timeout does not govern. */
 static const double START_TIMEOUT_S = 300, EXIT_TIMEOUT_S = 20;
 
-static double deadline_after(double seconds) { return attached_tool() ? HUGE_VAL : now_s() + seconds; }
+static double deadline_after(double seconds) {
+  return attached_tool() ? HUGE_VAL : now_s() + seconds;
+}
 
 /* Waits up to `grace_s` for the worker to exit, then kills it. Returns its wait status. */
 static int reap(worker_link *link, double grace_s) {
@@ -40,7 +42,8 @@ static int reap(worker_link *link, double grace_s) {
 static link_outcome report_death(worker_link *link, const char *stage, wm_error *error) {
   const int status = reap(link, EXIT_TIMEOUT_S);
   if (WIFSIGNALED(status))
-    wm_fail(error, "the worker died of signal %d (%s) in stage %s", WTERMSIG(status), strsignal(WTERMSIG(status)), stage);
+    wm_fail(error, "the worker died of signal %d (%s) in stage %s", WTERMSIG(status),
+            strsignal(WTERMSIG(status)), stage);
   else
     wm_fail(error, "the worker exited with code %d in stage %s", WEXITSTATUS(status), stage);
   return LINK_CRASH;
@@ -48,7 +51,8 @@ static link_outcome report_death(worker_link *link, const char *stage, wm_error 
 
 /* The next whole line that has arrived, or NULL. */
 static cJSON *take_message(worker_link *link) {
-  const char *const end = link->received_bytes ? memchr(link->received, '\n', link->received_bytes) : NULL;
+  const char *const end =
+      link->received_bytes ? memchr(link->received, '\n', link->received_bytes) : NULL;
   if (!end)
     return NULL;
   const size_t length = (size_t)(end - link->received) + 1;
@@ -71,7 +75,8 @@ static bool read_more(worker_link *link) {
   return count > 0 || (count < 0 && errno == EINTR);
 }
 
-static link_outcome await_reply(worker_link *link, double timeout_s, cJSON **reply, wm_error *error) {
+static link_outcome await_reply(worker_link *link, double timeout_s, cJSON **reply,
+                                wm_error *error) {
   char stage[32] = "start";
   for (double deadline = deadline_after(timeout_s);;) {
     *reply = take_message(link);
@@ -99,7 +104,8 @@ static link_outcome await_reply(worker_link *link, double timeout_s, cJSON **rep
   }
 }
 
-link_outcome link_ask(worker_link *link, const cJSON *request, double timeout_s, cJSON **reply, wm_error *error) {
+link_outcome link_ask(worker_link *link, const cJSON *request, double timeout_s, cJSON **reply,
+                      wm_error *error) {
   send_message(link->socket, request); /* a failure shows as the end of the stream */
   return await_reply(link, timeout_s, reply, error);
 }
@@ -124,7 +130,8 @@ static _Noreturn void become_worker(int socket, pid_t driver, char *const *argv)
   signal(SIGINT, SIG_IGN);
   signal(SIGTERM, SIG_IGN);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-  if (getppid() == driver && fcntl(socket, F_SETFD, 0) == 0 && setenv(WORKER_VARIABLE, number, 1) == 0)
+  if (getppid() == driver && fcntl(socket, F_SETFD, 0) == 0 &&
+      setenv(WORKER_VARIABLE, number, 1) == 0)
     execv("/proc/self/exe", argv);
   _exit(127);
 }
@@ -163,7 +170,8 @@ exit_code link_start(worker_link *link, bool require_gpu, wm_error *error) {
   const double state = json_number(link->hello, "state");
   if (state == GPU_OPEN || (state == GPU_ABSENT && !needs_gpu))
     return EXIT_OK;
-  wm_fail(error, "%s%s", state == GPU_ABSENT ? "a GPU is required, but: " : "", json_text(link->hello, "message"));
+  wm_fail(error, "%s%s", state == GPU_ABSENT ? "a GPU is required, but: " : "",
+          json_text(link->hello, "message"));
   return state == GPU_BAD_NUMBER ? EXIT_USAGE : EXIT_ENVIRONMENT;
 }
 

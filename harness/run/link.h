@@ -28,7 +28,8 @@ exit_code link_start(worker_link *link, bool require_gpu, wm_error *error);
 bool link_has_gpu(const worker_link *link);
 
 /* After any outcome but a reply the worker is gone and `error` says why. */
-link_outcome link_ask(worker_link *link, const cJSON *request, double timeout_s, cJSON **reply, wm_error *error);
+link_outcome link_ask(worker_link *link, const cJSON *request, double timeout_s, cJSON **reply,
+                      wm_error *error);
 /* Asks for "ceilings" or "calibrate". NULL after an error. */
 cJSON *link_measure(worker_link *link, const char *task, wm_error *error);
 

@@ -9,7 +9,9 @@ static const double REDRAW_S = 0.05, LOG_LINE_S = 2;
 
 progress progress_start(size_t total) {
   const bool terminal = isatty(STDERR_FILENO);
-  return (progress){.terminal = terminal, .total = total, .start_s = now_s(),
+  return (progress){.terminal = terminal,
+                    .total = total,
+                    .start_s = now_s(),
                     .next_s = terminal ? 0 : now_s() + LOG_LINE_S};
 }
 
@@ -19,7 +21,8 @@ void progress_show(progress *self, size_t done, const char *label) {
     return;
   self->next_s = now + (self->terminal ? REDRAW_S : LOG_LINE_S);
   char line[512];
-  snprintf(line, sizeof line, "[%zu/%zu, %.0f s] %s", done + 1, self->total, now - self->start_s, label);
+  snprintf(line, sizeof line, "[%zu/%zu, %.0f s] %s", done + 1, self->total, now - self->start_s,
+           label);
   if (!self->terminal) {
     fprintf(stderr, "%s\n", line);
     return;

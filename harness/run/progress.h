@@ -1,4 +1,5 @@
-/* Progress on standard error: one rewritten line on a terminal, a plain line now and then in a log. */
+/* Progress on standard error: one rewritten line on a terminal, a plain line now and then in a log.
+ */
 #ifndef WARPMARK_HARNESS_PROGRESS_H
 #define WARPMARK_HARNESS_PROGRESS_H
 

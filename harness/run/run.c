@@ -46,11 +46,13 @@ static void update_median(cJSON *time) {
 static cJSON *join_rounds(cJSON *so_far, cJSON *latest) {
   if (!so_far || (!has_status(latest, "pass") && !has_status(latest, "skip")))
     return latest;
-  cJSON *const time = cJSON_GetObjectItem(so_far, "time"), *const new_time = cJSON_GetObjectItem(latest, "time");
+  cJSON *const time = cJSON_GetObjectItem(so_far, "time"), *const new_time =
+                                                               cJSON_GetObjectItem(latest, "time");
   if (new_time && strcmp(json_text(time, "method"), json_text(new_time, "method")) == 0)
     cJSON_AddItemToArray(cJSON_GetObjectItem(time, "rounds_us"),
                          cJSON_DetachItemFromArray(cJSON_GetObjectItem(new_time, "rounds_us"), 0));
-  if (has_status(latest, "pass") && !json_flag(cJSON_GetObjectItem(latest, "check"), "reproducible"))
+  if (has_status(latest, "pass") &&
+      !json_flag(cJSON_GetObjectItem(latest, "check"), "reproducible"))
     json_set(cJSON_GetObjectItem(so_far, "check"), "reproducible", cJSON_CreateFalse());
   cJSON_Delete(latest);
   return so_far;
@@ -110,9 +112,10 @@ static exit_code begin(session *self, wm_error *error) {
     return EXIT_USAGE;
   const bool by_default = self->timing && !given->output;
   char *const made_up = by_default ? default_result_path(error) : NULL;
-  const bool writable = (made_up || !by_default) &&
-                        journal_open(&self->log, made_up ? made_up : given->output, self->cases.count, error) &&
-                        (!given->dump || make_folders(given->dump, error));
+  const bool writable =
+      (made_up || !by_default) &&
+      journal_open(&self->log, made_up ? made_up : given->output, self->cases.count, error) &&
+      (!given->dump || make_folders(given->dump, error));
   free(made_up);
   if (!writable)
     return EXIT_ENVIRONMENT;
@@ -179,5 +182,9 @@ static exit_code run_plan(const options *given, bool timing, wm_error *error) {
   return code;
 }
 
-exit_code command_run(const options *given, wm_error *error) { return run_plan(given, true, error); }
-exit_code command_check(const options *given, wm_error *error) { return run_plan(given, false, error); }
+exit_code command_run(const options *given, wm_error *error) {
+  return run_plan(given, true, error);
+}
+exit_code command_check(const options *given, wm_error *error) {
+  return run_plan(given, false, error);
+}

@@ -37,7 +37,8 @@ static cJSON *case_heading(const case_spec *spec, const char *id, const input_fi
   cJSON *const params = cJSON_AddObjectToObject(result, "params");
   for (size_t i = 0; i < spec->family->axis_count; i++) {
     const wm_axis *const axis = &spec->family->axes[i];
-    if (!axis_applies(spec, i, input) || (axis->flags & WM_AXIS_MINOR && spec->values[i] == axis->initial))
+    if (!axis_applies(spec, i, input) ||
+        (axis->flags & WM_AXIS_MINOR && spec->values[i] == axis->initial))
       continue;
     if (axis->choices)
       cJSON_AddStringToObject(params, axis->name, show_value(axis, spec->values[i]).text);
@@ -66,7 +67,8 @@ cJSON *session_try(session *self, const case_spec *spec, bool first) {
   char *const id = case_id(spec, &self->cases.input);
   cJSON *const request = case_request(self, spec, id, first), *reply = NULL;
   cJSON *result = case_heading(spec, id, &self->cases.input);
-  const link_outcome outcome = link_ask(&self->link, request, self->given->timeout_s, &reply, &error);
+  const link_outcome outcome =
+      link_ask(&self->link, request, self->given->timeout_s, &reply, &error);
   if (outcome == LINK_CRASH || outcome == LINK_TIMEOUT) {
     cJSON_AddStringToObject(result, "status", outcome == LINK_CRASH ? "crash" : "timeout");
     cJSON_AddStringToObject(result, "reason", error.text);

@@ -17,8 +17,8 @@ typedef struct {
   double shrink_s; /* the time spent so far on looking for smaller failures */
 } session;
 
-/* Runs one case in the worker, which it replaces if need be. `first` asks for the launch details and
- * the dump. NULL if the run has stopped. */
+/* Runs one case in the worker, which it replaces if need be. `first` asks for the launch details
+ * and the dump. NULL if the run has stopped. */
 cJSON *session_try(session *self, const case_spec *spec, bool first);
 
 bool has_status(const cJSON *result, const char *status);

@@ -14,14 +14,15 @@ static bool needs_copy(const memory_space *space, const wm_buffer *buffer) {
 
 size_t arena_bytes(const memory_space *space, const wm_case *c, size_t workspace_bytes) {
   size_t bytes = workspace_bytes;
-  FOR_EACH_BUFFER(i, c)
+  FOR_EACH_BUFFER (i, c)
     if (c->buffers[i].role != WM_EXPECTED)
       bytes += buffer_bytes(&c->buffers[i]) * (needs_copy(space, &c->buffers[i]) ? 2 : 1);
   return bytes;
 }
 
 static bool open_region(arena *self, int region, size_t bytes, size_t skew, bool bare) {
-  const size_t guard = bare ? 0 : GUARD_BYTES, before = guard + skew, whole = before + bytes + guard;
+  const size_t guard = bare ? 0 : GUARD_BYTES, before = guard + skew,
+               whole = before + bytes + guard;
   char *const base = self->space->allocate(whole);
   if (!base)
     return false;
@@ -33,7 +34,7 @@ static bool open_region(arena *self, int region, size_t bytes, size_t skew, bool
 }
 
 static bool open_regions(arena *self, size_t workspace_bytes, size_t offset, bool bare) {
-  FOR_EACH_BUFFER(i, self->c) {
+  FOR_EACH_BUFFER (i, self->c) {
     const wm_buffer *const buffer = &self->c->buffers[i];
     if (buffer->role == WM_EXPECTED)
       continue;
@@ -81,7 +82,7 @@ void arena_close(arena *self) {
 }
 
 void arena_load(arena *self, void *const *in) {
-  FOR_EACH_BUFFER(i, self->c) {
+  FOR_EACH_BUFFER (i, self->c) {
     const wm_buffer *const buffer = &self->c->buffers[i];
     if (buffer->role == WM_INPUT)
       self->space->upload(self->data[i], in[i], self->part[i].bytes);
@@ -94,7 +95,7 @@ void arena_load(arena *self, void *const *in) {
 }
 
 void arena_reset(const arena *self, int byte) {
-  FOR_EACH_BUFFER(i, self->c)
+  FOR_EACH_BUFFER (i, self->c)
     if (self->c->buffers[i].role == WM_OUTPUT)
       self->space->fill(self->data[i], byte, self->part[i].bytes);
     else if (self->c->buffers[i].role == WM_INOUT)
@@ -109,17 +110,20 @@ static bool guards_intact(const arena *self, int region, wm_error *error) {
   const span whole = self->whole[region], part = self->part[region];
   const char *const name = region == WORKSPACE ? "workspace" : self->c->buffers[region].name;
   const size_t element = region == WORKSPACE ? 1 : wm_row_bytes(&self->c->buffers[region]);
-  const size_t before = (size_t)((char *)part.data - (char *)whole.data), after = whole.bytes - before - part.bytes;
+  const size_t before = (size_t)((char *)part.data - (char *)whole.data),
+               after = whole.bytes - before - part.bytes;
   unsigned char *const band = allocate(before + after, 1);
   self->space->download(band, whole.data, before);
   self->space->download(band + before, (char *)part.data + part.bytes, after);
   bool ok = true;
   for (size_t distance = 0; ok && distance < before; distance++)
     if (band[before - 1 - distance] != GUARD_BYTE)
-      ok = wm_fail(error, "a write before the start of a buffer: %s[-%zu]", name, distance / element + 1);
+      ok = wm_fail(error, "a write before the start of a buffer: %s[-%zu]", name,
+                   distance / element + 1);
   for (size_t distance = 0; ok && distance < after; distance++)
     if (band[before + distance] != GUARD_BYTE)
-      ok = wm_fail(error, "a write past the end of a buffer: %s[%zu]", name, (part.bytes + distance) / element);
+      ok = wm_fail(error, "a write past the end of a buffer: %s[%zu]", name,
+                   (part.bytes + distance) / element);
   free(band);
   return ok;
 }
@@ -146,7 +150,7 @@ bool arena_intact(const arena *self, void *const *in, wm_error *error) {
       return false;
   if (self->space->digest(self->inputs, self->input_count) == self->input_digest)
     return true;
-  FOR_EACH_BUFFER(i, self->c)
+  FOR_EACH_BUFFER (i, self->c)
     if (self->c->buffers[i].role == WM_INPUT && !input_unchanged(self, i, in[i], error))
       return false;
   return wm_fail(error, "an input was changed");

@@ -15,7 +15,7 @@ typedef struct {
   span whole[REGIONS]; /* each allocation, guards included */
   span part[REGIONS];  /* what the implementation may touch */
   void *data[WM_MAX_BUFFERS];
-  void *pristine[WM_MAX_BUFFERS]; /* what in-out buffers are restored from */
+  void *pristine[WM_MAX_BUFFERS];         /* what in-out buffers are restored from */
   span inputs[REGIONS], outputs[REGIONS]; /* the workspace follows the last output */
   size_t input_count, output_count;
   uint64_t input_digest;

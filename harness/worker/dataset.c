@@ -9,29 +9,33 @@ enum { ALWAYS_FITS_BYTES = 16 << 20 };
 
 bool fail_memory(const memory_space *space, size_t bytes, wm_error *error) {
   const size_t available = space->free_bytes();
-  return wm_fail(error, "too large: it needs %zu bytes (%.1f GiB) of %s memory, and %.1f GiB are free",
+  return wm_fail(error,
+                 "too large: it needs %zu bytes (%.1f GiB) of %s memory, and %.1f GiB are free",
                  bytes, (double)bytes / 0x1p30, space->name, (double)available / 0x1p30);
 }
 
 bool require_memory(const memory_space *space, size_t bytes, wm_error *error) {
-  return bytes <= ALWAYS_FITS_BYTES || bytes <= space->free_bytes() || fail_memory(space, bytes, error);
+  return bytes <= ALWAYS_FITS_BYTES || bytes <= space->free_bytes() ||
+         fail_memory(space, bytes, error);
 }
 
 static bool is_generated(const wm_buffer *buffer) { return is_read(buffer) && !buffer->fed_by; }
-static bool is_kept(const wm_buffer *buffer) { return is_generated(buffer) || buffer->role == WM_EXPECTED; }
+static bool is_kept(const wm_buffer *buffer) {
+  return is_generated(buffer) || buffer->role == WM_EXPECTED;
+}
 static bool is_fed(const wm_buffer *buffer) { return buffer->fed_by != NULL; }
 
 typedef bool buffer_test(const wm_buffer *buffer);
 
 static size_t bytes_of(const wm_case *c, buffer_test *test) {
   size_t bytes = 0;
-  FOR_EACH_BUFFER(i, c)
+  FOR_EACH_BUFFER (i, c)
     bytes += test(&c->buffers[i]) ? buffer_bytes(&c->buffers[i]) : 0;
   return bytes;
 }
 
 static bool allocate_all(const wm_case *c, buffer_test *test, void **data) {
-  FOR_EACH_BUFFER(i, c)
+  FOR_EACH_BUFFER (i, c)
     if (test(&c->buffers[i]) && !data[i]) {
       data[i] = HOST_SPACE.allocate(buffer_bytes(&c->buffers[i]));
       if (!data[i])
@@ -41,7 +45,7 @@ static bool allocate_all(const wm_case *c, buffer_test *test, void **data) {
 }
 
 static void release_all(const wm_case *c, buffer_test *test, void **data) {
-  FOR_EACH_BUFFER(i, c)
+  FOR_EACH_BUFFER (i, c)
     if (test(&c->buffers[i])) {
       HOST_SPACE.release(data[i], buffer_bytes(&c->buffers[i]));
       data[i] = NULL;
@@ -54,7 +58,7 @@ static size_t plan_memory(dataset *self) {
   const size_t written = bytes_of(c, is_written), shared = written + bytes_of(c, is_fed);
   const size_t per_step = bytes_of(c, is_kept) + (self->family->table.expect ? 0 : written);
   size_t own = 0, expected = 0;
-  FOR_EACH_BUFFER(i, c)
+  FOR_EACH_BUFFER (i, c)
     *(c->buffers[i].role == WM_EXPECTED ? &expected : &own) += buffer_bytes(&c->buffers[i]);
   const size_t allowed = 3 * own + min_u64(2 * expected, ALWAYS_FITS_BYTES);
   self->kept_count = min_u64((uint64_t)c->steps + 1, MAX_KEPT_STEPS);
@@ -74,7 +78,7 @@ static bool allocate_steps(dataset *self) {
   const wm_case *const c = &self->c;
   bool ok = allocate_all(c, is_fed, self->fed);
   for (step_data *data = self->kept; ok && data < self->kept + self->kept_count; data++) {
-    FOR_EACH_BUFFER(i, c)
+    FOR_EACH_BUFFER (i, c)
       if (is_fed(&c->buffers[i]))
         data->in[i] = self->fed[i];
     ok = allocate_all(c, is_kept, data->in) &&
@@ -135,7 +139,7 @@ bool dataset_need_got(dataset *self, bool needed, wm_error *error) {
 
 static bool run_reference(dataset *self, step_data *data) {
   void *buffers[WM_MAX_BUFFERS] = {0};
-  FOR_EACH_BUFFER(i, &self->c) {
+  FOR_EACH_BUFFER (i, &self->c) {
     const wm_buffer *const buffer = &self->c.buffers[i];
     buffers[i] = is_written(buffer) ? data->want[i] : data->in[i];
     if (buffer->role == WM_INOUT)
@@ -163,10 +167,11 @@ const step_data *dataset_step(dataset *self, uint32_t step) {
 }
 
 void dataset_feed(dataset *self, void *const *outputs) {
-  FOR_EACH_BUFFER(i, &self->c) {
+  FOR_EACH_BUFFER (i, &self->c) {
     const wm_buffer *const buffer = &self->c.buffers[i];
     if (is_fed(buffer) && outputs)
-      HOST_SPACE.copy(self->fed[i], outputs[find_buffer(&self->c, buffer->fed_by)], buffer_bytes(buffer));
+      HOST_SPACE.copy(self->fed[i], outputs[find_buffer(&self->c, buffer->fed_by)],
+                      buffer_bytes(buffer));
     else if (is_fed(buffer))
       HOST_SPACE.fill(self->fed[i], 0, buffer_bytes(buffer));
   }

@@ -1,5 +1,5 @@
-/* One input on the host: each step's generated buffers and what is expected of them. It is made once
- * and serves every implementation. */
+/* One input on the host: each step's generated buffers and what is expected of them. It is made
+ * once and serves every implementation. */
 #ifndef WARPMARK_HARNESS_DATASET_H
 #define WARPMARK_HARNESS_DATASET_H
 
@@ -24,11 +24,18 @@ typedef struct {
   void *got[WM_MAX_BUFFERS]; /* outputs fetched from the device */
 } dataset;
 
-static inline size_t buffer_bytes(const wm_buffer *buffer) { return buffer->count * wm_row_bytes(buffer); }
-static inline bool is_read(const wm_buffer *buffer) { return buffer->role == WM_INPUT || buffer->role == WM_INOUT; }
-static inline bool is_written(const wm_buffer *buffer) { return buffer->role == WM_OUTPUT || buffer->role == WM_INOUT; }
+static inline size_t buffer_bytes(const wm_buffer *buffer) {
+  return buffer->count * wm_row_bytes(buffer);
+}
+static inline bool is_read(const wm_buffer *buffer) {
+  return buffer->role == WM_INPUT || buffer->role == WM_INOUT;
+}
+static inline bool is_written(const wm_buffer *buffer) {
+  return buffer->role == WM_OUTPUT || buffer->role == WM_INOUT;
+}
 
-#define FOR_EACH_BUFFER(index, c) for (int index = 0; (index) < WM_MAX_BUFFERS && (c)->buffers[index].name; (index)++)
+#define FOR_EACH_BUFFER(index, c)                                                                  \
+  for (int index = 0; (index) < WM_MAX_BUFFERS && (c)->buffers[index].name; (index)++)
 
 /* Fails with the bytes needed and the bytes free. */
 bool require_memory(const memory_space *space, size_t bytes, wm_error *error);

@@ -4,6 +4,7 @@
 #include "warpmark/plugin.h"
 
 /* Writes the first `rows` of a buffer as FOLDER/NAME.npy, in NumPy's format 1.0. */
-bool dump_buffer(const char *folder, const wm_buffer *buffer, const void *data, uint64_t rows, wm_error *error);
+bool dump_buffer(const char *folder, const wm_buffer *buffer, const void *data, uint64_t rows,
+                 wm_error *error);
 
 #endif

@@ -32,18 +32,21 @@ static bool check_repeat(trial *self, samples *taken, bool last) {
   if (!verify(self, "in a repeated call"))
     return false;
   taken->recheck_s += self->check_s;
-  return !promised || trial_stop(self, "fail", "not reproducible: two calls on one input gave different bits");
+  return !promised ||
+         trial_stop(self, "fail", "not reproducible: two calls on one input gave different bits");
 }
 
 static void record_time(const trial *self, const samples *taken) {
-  cJSON *const time = cJSON_AddObjectToObject(self->result, "time"), *const round = cJSON_CreateArray();
+  cJSON *const time = cJSON_AddObjectToObject(self->result, "time"), *const round =
+                                                                         cJSON_CreateArray();
   for (size_t i = 0; i < taken->count; i++)
     cJSON_AddItemToArray(round, json_microseconds(taken->us[i]));
   cJSON_AddItemToArray(cJSON_AddArrayToObject(time, "rounds_us"), round);
   const char *const device_method = self->gated ? "gated" : "ungated";
   cJSON_AddStringToObject(time, "method", self->gpu ? device_method : "host");
   if (self->gpu)
-    cJSON_AddItemToObject(time, "enqueue_us", json_microseconds(median(taken->enqueue_us, taken->count)));
+    cJSON_AddItemToObject(time, "enqueue_us",
+                          json_microseconds(median(taken->enqueue_us, taken->count)));
 }
 
 bool take_samples(trial *self) {
@@ -70,7 +73,8 @@ bool take_samples(trial *self) {
       continue;
     taken.us[taken.count] = one.us;
     taken.enqueue_us[taken.count++] = one.enqueue_us;
-    last = timing ? enough_samples(taken.us, taken.count, taken.spent_s) : taken.count == UNTIMED_REPEATS;
+    last = timing ? enough_samples(taken.us, taken.count, taken.spent_s)
+                  : taken.count == UNTIMED_REPEATS;
     if (!check_repeat(self, &taken, last))
       return false;
   }

@@ -1,5 +1,5 @@
-/* Where an implementation's buffers live: host or device memory. The verifier is written once against
- * this table. */
+/* Where an implementation's buffers live: host or device memory. The verifier is written once
+ * against this table. */
 #ifndef WARPMARK_HARNESS_SPACE_H
 #define WARPMARK_HARNESS_SPACE_H
 

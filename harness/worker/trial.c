@@ -48,8 +48,10 @@ bool trial_settle(trial *self) {
     return trial_stop(self, "crash", "%s, in stage %s", error.text, self->stage);
   }
   if (launch_error)
-    return trial_stop(self, "fail", "a CUDA call failed in stage %s: %s", self->stage, launch_error);
-  return !self->returned || trial_stop(self, "fail", "it returned error %d in stage %s", self->returned, self->stage);
+    return trial_stop(self, "fail", "a CUDA call failed in stage %s: %s", self->stage,
+                      launch_error);
+  return !self->returned ||
+         trial_stop(self, "fail", "it returned error %d in stage %s", self->returned, self->stage);
 }
 
 bool trial_call(trial *self) {
@@ -60,7 +62,9 @@ bool trial_call(trial *self) {
   return trial_settle(self);
 }
 
-static bool skip_for(trial *self, const char *reason) { return trial_stop(self, "skip", "%s", reason); }
+static bool skip_for(trial *self, const char *reason) {
+  return trial_stop(self, "skip", "%s", reason);
+}
 
 static size_t workspace_bytes(const trial *self) {
   const wm_impl *const impl = self->request->spec.impl;
@@ -76,7 +80,8 @@ static bool prepare(trial *self) {
     return skip_for(self, bench->no_gpu.text);
   if (!describe_case(spec->family, spec->values, bench->seed, bench->file, &self->c, &error))
     return skip_for(self, error.text);
-  const char *const unsupported = self->c.skip || !spec->impl->unsupported ? self->c.skip : spec->impl->unsupported(&self->c);
+  const char *const unsupported =
+      self->c.skip || !spec->impl->unsupported ? self->c.skip : spec->impl->unsupported(&self->c);
   if (unsupported)
     return skip_for(self, unsupported);
 
@@ -92,7 +97,8 @@ static bool prepare(trial *self) {
   self->c.step = 0;
   if (!dataset_need_got(&bench->data, !on_host, &error) ||
       !arena_open(&self->buffers, space, &self->c, workspace_bytes(self),
-                  (size_t)spec->values[offset_axis(spec->family)], bench->under == TOOL_SANITIZER && !on_host, &error))
+                  (size_t)spec->values[offset_axis(spec->family)],
+                  bench->under == TOOL_SANITIZER && !on_host, &error))
     return skip_for(self, error.text);
   const span workspace = self->buffers.part[WORKSPACE];
   self->call = (wm_call){.c = &self->c,
@@ -126,10 +132,12 @@ static bool dump_outputs(trial *self) {
   if (!self->request->dump_folder || !self->got)
     return true;
   trial_stage(self, "dump");
-  FOR_EACH_BUFFER(i, &self->c) {
+  FOR_EACH_BUFFER (i, &self->c) {
     const wm_buffer *const buffer = &self->c.buffers[i];
-    const uint64_t rows = self->verdict.has_rows[i] ? min_u64(self->verdict.rows[i], buffer->count) : buffer->count;
-    if (is_written(buffer) && !dump_buffer(self->request->dump_folder, buffer, self->got[i], rows, &error)) {
+    const uint64_t rows =
+        self->verdict.has_rows[i] ? min_u64(self->verdict.rows[i], buffer->count) : buffer->count;
+    if (is_written(buffer) &&
+        !dump_buffer(self->request->dump_folder, buffer, self->got[i], rows, &error)) {
       cJSON_AddStringToObject(self->result, "error", error.text);
       return false;
     }
@@ -175,8 +183,10 @@ static bool run_steps(trial *self) {
   record_output(self);
   if (!dump_outputs(self))
     return false;
-  if (self->request->timing && !self->bench->under && call_s * FEWEST_CALLS > self->request->budget_s)
-    return trial_stop(self, "skip", "over budget: one call took %.3g s, so the case would take more than %g s",
+  if (self->request->timing && !self->bench->under &&
+      call_s * FEWEST_CALLS > self->request->budget_s)
+    return trial_stop(self, "skip",
+                      "over budget: one call took %.3g s, so the case would take more than %g s",
                       call_s, self->request->budget_s);
   return true;
 }
@@ -199,7 +209,8 @@ static bool record_graph(trial *self) {
   const graph_outcome outcome = self->gpu->record(&self->work);
   self->replayed = outcome == GRAPH_RECORDED && !self->returned;
   self->returned = 0;
-  return outcome != GRAPH_UNJOINED || fail_side_stream(self, "a stream forked from the caller's is never joined");
+  return outcome != GRAPH_UNJOINED ||
+         fail_side_stream(self, "a stream forked from the caller's is never joined");
 }
 
 static bool run_fresh_inputs(trial *self) {
@@ -246,7 +257,8 @@ cJSON *run_trial(workbench *bench, const trial_request *request) {
                 .poison = POISON};
   self.work = (job){reset_buffers, call_impl, &self};
   if (prepare(&self) && load_step(&self, 0) && set_up(&self)) {
-    if (run_steps(&self) && verify_streams(&self) && take_samples(&self) && capture(&self) && record_graph(&self))
+    if (run_steps(&self) && verify_streams(&self) && take_samples(&self) && capture(&self) &&
+        record_graph(&self))
       run_fresh_inputs(&self);
     if (impl->tear_down && !json_flag(self.result, "restart")) {
       trial_stage(&self, "tear-down");

@@ -1,5 +1,5 @@
-/* One case in the worker. trial.c has the order of its stages, verify.c the checks and sampling.c the
- * repeated calls. Every function that returns false has set the status and reason. */
+/* One case in the worker. trial.c has the order of its stages, verify.c the checks and sampling.c
+ * the repeated calls. Every function that returns false has set the status and reason. */
 #ifndef WARPMARK_HARNESS_TRIAL_H
 #define WARPMARK_HARNESS_TRIAL_H
 
@@ -46,7 +46,7 @@ typedef struct {
   int poison;
   int returned; /* the first error code from the implementation */
 
-  void *const *got;       /* the outputs last compared, on the host */
+  void *const *got;        /* the outputs last compared, on the host */
   uint64_t checked_digest; /* and their digest */
   wm_verdict verdict;
   wm_tally worst;
@@ -58,14 +58,16 @@ typedef struct {
  * whole run must stop. */
 cJSON *run_trial(workbench *bench, const trial_request *request);
 
-bool trial_stop(trial *self, const char *status, const char *pattern, ...) __attribute__((format(printf, 3, 4)));
+bool trial_stop(trial *self, const char *status, const char *pattern, ...)
+    __attribute__((format(printf, 3, 4)));
 void trial_stage(trial *self, const char *name);
 /* Waits for the calls so far and reports their errors. */
 bool trial_settle(trial *self);
 /* Resets the outputs, makes one call and waits for it. */
 bool trial_call(trial *self);
 
-/* Checks the guards, the inputs and the outputs now in the buffers. `when` completes "wrong ...". */
+/* Checks the guards, the inputs and the outputs now in the buffers. `when` completes "wrong ...".
+ */
 bool verify(trial *self, const char *when);
 bool verify_intact(trial *self);
 /* After a wrong first call, finds out whether a common mistake explains it. */

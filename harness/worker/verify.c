@@ -7,7 +7,8 @@
 
 bool verify_intact(trial *self) {
   wm_error error;
-  return arena_intact(&self->buffers, self->step->in, &error) || trial_stop(self, "fail", "%s", error.text);
+  return arena_intact(&self->buffers, self->step->in, &error) ||
+         trial_stop(self, "fail", "%s", error.text);
 }
 
 static void compare_outputs(trial *self, wm_verdict *verdict) {
@@ -15,11 +16,12 @@ static void compare_outputs(trial *self, wm_verdict *verdict) {
   self->got = self->gpu ? self->bench->data.got : self->buffers.data;
   const wm_views views = {self->step->in, self->step->want, self->got};
   *verdict = (wm_verdict){.peer = self->request->spec.impl->flags & WM_PEER};
-  FOR_EACH_BUFFER(i, &self->c) {
+  FOR_EACH_BUFFER (i, &self->c) {
     if (!is_written(&self->c.buffers[i]))
       continue;
     if (self->gpu)
-      self->buffers.space->download(self->got[i], self->buffers.data[i], self->buffers.part[i].bytes);
+      self->buffers.space->download(self->got[i], self->buffers.data[i],
+                                    self->buffers.part[i].bytes);
     if (!family->compare)
       wm_compare_exact(&self->c, &views, i, verdict);
   }
@@ -51,8 +53,10 @@ static bool fail_verdict(trial *self, const char *when) {
   json_add_real(failure, "bound", tally->bound);
   json_add_whole(failure, "wrong", tally->wrong);
   char *const value = show_number(tally->value), *const expected = show_number(tally->expected);
-  trial_stop(self, "fail", "%s %s: %s[%" PRIu64 "] is %s, expected %s within %.3g; %" PRIu64 " wrong",
-             tally->what, when, self->verdict.buffer, tally->index, value, expected, tally->bound, tally->wrong);
+  trial_stop(self, "fail",
+             "%s %s: %s[%" PRIu64 "] is %s, expected %s within %.3g; %" PRIu64 " wrong",
+             tally->what, when, self->verdict.buffer, tally->index, value, expected, tally->bound,
+             tally->wrong);
   free(value);
   free(expected);
   return false;
@@ -108,7 +112,8 @@ bool verify_streams(trial *self) {
   const wm_impl *const impl = self->request->spec.impl;
   trial_stage(self, "probe");
   const bool patient = !tfind(impl, &self->bench->synchronising, by_address);
-  const stream_use use = self->gpu->probe(&self->work, self->buffers.outputs, self->buffers.output_count + 1, patient);
+  const stream_use use =
+      self->gpu->probe(&self->work, self->buffers.outputs, self->buffers.output_count + 1, patient);
   if (!trial_settle(self))
     return false;
   if (use.early)

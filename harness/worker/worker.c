@@ -25,7 +25,8 @@ static cJSON *error_reply(const wm_error *error) {
   return reply;
 }
 
-static cJSON *answer_case(workbench *bench, const registry *known, const cJSON *message, bool timing) {
+static cJSON *answer_case(workbench *bench, const registry *known, const cJSON *message,
+                          bool timing) {
   wm_error error = {"the plug-ins changed during the run"};
   const family_entry *const family = find_family(known, json_text(message, "family"), &error);
   const wm_impl *const impl = family ? find_impl(family, json_text(message, "impl")) : NULL;
@@ -35,7 +36,8 @@ static cJSON *answer_case(workbench *bench, const registry *known, const cJSON *
                            .timing = timing,
                            .capturing = timing && !bench->under && json_flag(message, "capture"),
                            .budget_s = json_number(message, "budget_s"),
-                           .dump_folder = cJSON_GetStringValue(cJSON_GetObjectItem(message, "dump"))};
+                           .dump_folder =
+                               cJSON_GetStringValue(cJSON_GetObjectItem(message, "dump"))};
   const cJSON *value = cJSON_GetObjectItem(message, "values")->child;
   for (size_t i = 0; value && i < MAX_AXES; i++, value = value->next)
     request.spec.values[i] = strtod(value->valuestring, NULL);
@@ -53,7 +55,8 @@ static cJSON *answer(workbench *bench, const registry *known, const cJSON *messa
     return answer_case(bench, known, message, timing);
   cJSON *const reply = cJSON_CreateObject();
   wm_error error = bench->no_gpu;
-  if (bench->gpu && (strcmp(task, "ceilings") == 0 ? bench->gpu->measure_ceilings : bench->gpu->calibrate)(reply, &error))
+  if (bench->gpu && (strcmp(task, "ceilings") == 0 ? bench->gpu->measure_ceilings
+                                                   : bench->gpu->calibrate)(reply, &error))
     return reply;
   cJSON_Delete(reply);
   return error_reply(&error);
@@ -61,7 +64,8 @@ static cJSON *answer(workbench *bench, const registry *known, const cJSON *messa
 
 static void greet(workbench *bench, const options *given, bool timing) {
   cJSON *const hello = cJSON_CreateObject();
-  const gpu_state state = gpu_open((int)given->device, timing && !bench->under, &bench->gpu, &bench->no_gpu);
+  const gpu_state state =
+      gpu_open((int)given->device, timing && !bench->under, &bench->gpu, &bench->no_gpu);
   cJSON_AddNumberToObject(hello, "state", state);
   if (bench->gpu)
     bench->gpu->describe(cJSON_AddObjectToObject(hello, "run"));
@@ -73,7 +77,8 @@ static void greet(workbench *bench, const options *given, bool timing) {
 
 static void keep(void *impl) { (void)impl; }
 
-static void serve(const options *given, const registry *known, const input_file *input, bool timing) {
+static void serve(const options *given, const registry *known, const input_file *input,
+                  bool timing) {
   workbench bench = {.under = attached_tool(),
                      .file = input->contents,
                      .seed = given->seed,

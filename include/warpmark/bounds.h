@@ -1,5 +1,5 @@
-/* The axis-aligned box of a set of points. It is exact, and ignores NaN unless every point has one on
- * that axis. With no points, the low corner is +Inf and the high one -Inf. */
+/* The axis-aligned box of a set of points. It is exact, and ignores NaN unless every point has one
+ * on that axis. With no points, the low corner is +Inf and the high one -Inf. */
 #ifndef WARPMARK_BOUNDS_H
 #define WARPMARK_BOUNDS_H
 

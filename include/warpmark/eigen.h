@@ -26,9 +26,9 @@ typedef struct {
   wm_type type; /* WM_F32 or WM_F64 */
   wm_eigen_select select;
   uint64_t n;
-  uint64_t begin, end; /* WM_EIGEN_BY_INDEX: indices [begin, end), from 0 */
-  double low, high;    /* WM_EIGEN_BY_VALUE: values in (low, high] */
-  double precision;    /* relative, at most 0.5; anything below eps means eps */
+  uint64_t begin, end;      /* WM_EIGEN_BY_INDEX: indices [begin, end), from 0 */
+  double low, high;         /* WM_EIGEN_BY_VALUE: values in (low, high] */
+  double precision;         /* relative, at most 0.5; anything below eps means eps */
   const void *diagonal;     /* n reals */
   const void *off_diagonal; /* n - 1 reals */
   void *eigenvalues;        /* room for end - begin reals by index, otherwise for n */

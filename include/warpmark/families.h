@@ -28,12 +28,13 @@ typedef enum {
   WM_WARP_SCAN
 } wm_warp_op;
 
-/* The `warp` family times device functions, so it has no library call. docs/families.md defines it. */
+/* The `warp` family times device functions, so it has no library call. docs/families.md defines it.
+ */
 typedef struct {
   wm_warp_op op;
-  uint32_t width; /* of a broadcast's groups of lanes */
-  uint32_t chain; /* how many times the operation is applied, each feeding the next */
-  uint64_t n;     /* lanes; the last warp may be short */
+  uint32_t width;          /* of a broadcast's groups of lanes */
+  uint32_t chain;          /* how many times the operation is applied, each feeding the next */
+  uint64_t n;              /* lanes; the last warp may be short */
   const float *in;         /* a float4 for each lane */
   const uint32_t *masks;   /* for each warp, the lanes that take part */
   const uint32_t *sources; /* for each lane, the lane that it reads from */

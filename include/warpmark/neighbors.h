@@ -1,5 +1,5 @@
-/* The tile list of a molecular-dynamics force kernel: the pairs of 32-atom blocks that may interact.
- * Every distance is the least over all lattice translations. */
+/* The tile list of a molecular-dynamics force kernel: the pairs of 32-atom blocks that may
+ * interact. Every distance is the least over all lattice translations. */
 #ifndef WARPMARK_NEIGHBORS_H
 #define WARPMARK_NEIGHBORS_H
 
@@ -22,8 +22,9 @@ typedef struct {
 } wm_tile;
 
 typedef struct {
-  uint64_t tiles; /* the true count, even past the capacity */
-  uint32_t status; /* WM_FAULT_FULL; WM_FAULT_BOX, with no tiles; WM_FAULT_NONFINITE, whose blocks get no tiles */
+  uint64_t tiles;  /* the true count, even past the capacity */
+  uint32_t status; /* WM_FAULT_FULL; WM_FAULT_BOX, with no tiles; WM_FAULT_NONFINITE, whose blocks
+                      get no tiles */
   uint32_t padding;
 } wm_neighbors_result;
 
@@ -37,9 +38,9 @@ typedef struct {
   /* Nine reals, the rows a = (ax, 0, 0), b = (bx, by, 0), c = (cx, cy, cz), or all zero for open
    * space. Opposite faces must be at least twice the cutoff apart. */
   const void *box;
-  void *centers; /* four reals a block */
-  void *extents; /* four reals a block: half its size on each axis */
-  wm_tile *tiles; /* in any order */
+  void *centers;   /* four reals a block */
+  void *extents;   /* four reals a block: half its size on each axis */
+  wm_tile *tiles;  /* in any order */
   uint32_t *flags; /* for each tile, a bit for each atom of y within the cutoff of x's box */
   wm_neighbors_result *result;
 } wm_neighbors_args;

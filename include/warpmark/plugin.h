@@ -26,9 +26,9 @@ typedef struct {
 } wm_call;
 
 enum {
-  WM_ON_HOST = 1,      /* runs on the CPU, on host pointers */
-  WM_PEER = 2,         /* others are compared with it; held to its own algorithm's error bound */
-  WM_REPRODUCIBLE = 4  /* fails if repeated calls differ in any bit */
+  WM_ON_HOST = 1,     /* runs on the CPU, on host pointers */
+  WM_PEER = 2,        /* others are compared with it; held to its own algorithm's error bound */
+  WM_REPRODUCIBLE = 4 /* fails if repeated calls differ in any bit */
 };
 
 typedef struct {
@@ -57,9 +57,9 @@ typedef struct {
 } wm_error;
 
 enum {
-  WM_AXIS_REAL = 1,      /* its numbers may have fractions */
-  WM_AXIS_MINOR = 2,     /* left out of a case's id while it has its default */
-  WM_AXIS_GENERATOR = 4  /* means nothing for an input file */
+  WM_AXIS_REAL = 1,     /* its numbers may have fractions */
+  WM_AXIS_MINOR = 2,    /* left out of a case's id while it has its default */
+  WM_AXIS_GENERATOR = 4 /* means nothing for an input file */
 };
 
 typedef struct {
@@ -90,10 +90,10 @@ struct wm_case {
   uint32_t step;    /* 0 .. steps; the last is the fresh input that follows the timing */
   /* Set by `describe`. */
   wm_buffer buffers[WM_MAX_BUFFERS];
-  uint32_t steps;        /* the last of them is timed [1] */
-  uint64_t items, bytes; /* the work of a call, and the least bytes that it must move */
-  bool reads_only;       /* its ceiling is the read rate, not the copy rate */
-  const char *skip;      /* why nothing can run this case */
+  uint32_t steps;             /* the last of them is timed [1] */
+  uint64_t items, bytes;      /* the work of a call, and the least bytes that it must move */
+  bool reads_only;            /* its ceiling is the read rate, not the copy rate */
+  const char *skip;           /* why nothing can run this case */
   const char *reference_skip; /* why `reference` is not run as an implementation */
 };
 
@@ -114,7 +114,7 @@ struct wm_family {
   void (*fit)(wm_case *c, void *const *in); /* resizes outputs to suit the first step's inputs */
   const char *extensions;                   /* of the files that `load` reads: ".pdb,.ent" */
   void *(*load)(const char *path, uint64_t *n, wm_error *error); /* one block for free(), or NULL */
-  const char *item; /* what `items` counts ["items"] */
+  const char *item;                                              /* what `items` counts ["items"] */
   uint32_t version; /* raise it when generated inputs change */
 };
 

@@ -1,5 +1,5 @@
-/* The key and the sum of each run of equal adjacent keys. A sum adds only values of its own run, and
- * is the same bits on every run for one input, size and card. */
+/* The key and the sum of each run of equal adjacent keys. A sum adds only values of its own run,
+ * and is the same bits on every run for one input, size and card. */
 #ifndef WARPMARK_SEGSUM_H
 #define WARPMARK_SEGSUM_H
 

@@ -12,7 +12,7 @@ extern "C" {
 #define WM_SORT_MAX_N ((uint64_t)UINT32_MAX)
 
 typedef struct {
-  wm_type type; /* of the keys: WM_U32 or WM_U64 */
+  wm_type type;                /* of the keys: WM_U32 or WM_U64 */
   uint32_t begin_bit, end_bit; /* only key bits [begin_bit, end_bit) are compared */
   uint64_t n;
   const void *keys;

@@ -18,8 +18,9 @@ struct Corners {
   static __host__ __device__ Corners of(float4 p) { return {{p.x, p.y, p.z}, {p.x, p.y, p.z}}; }
 
   __host__ __device__ Corners operator+(Corners other) const {
-    return {{fminf(low.x, other.low.x), fminf(low.y, other.low.y), fminf(low.z, other.low.z)},
-            {fmaxf(high.x, other.high.x), fmaxf(high.y, other.high.y), fmaxf(high.z, other.high.z)}};
+    return {
+        {fminf(low.x, other.low.x), fminf(low.y, other.low.y), fminf(low.z, other.low.z)},
+        {fmaxf(high.x, other.high.x), fmaxf(high.y, other.high.y), fmaxf(high.z, other.high.z)}};
   }
 
   __device__ void store(float4 *box, bool empty) const {
@@ -29,7 +30,8 @@ struct Corners {
 };
 
 // The box of every thread's box, in the first warp. Put a barrier between two calls.
-template <int THREADS, wm_algorithm ALGORITHM> __device__ __forceinline__ Corners block_corners(Corners own) {
+template <int THREADS, wm_algorithm ALGORITHM>
+__device__ __forceinline__ Corners block_corners(Corners own) {
   __shared__ Corners of_warp[THREADS / WARP];
   own = {warp_min<ALGORITHM>(own.low), warp_max<ALGORITHM>(own.high)};
   if (lane_id() == 0)

@@ -11,16 +11,19 @@ namespace {
 constexpr int THREADS = 256, MAX_BLOCKS = 1024;
 using Layout = FixedLayout<Corners, MAX_BLOCKS>;
 
-__global__ void __launch_bounds__(THREADS) bound_points(const float4 *points, uint64_t n, Corners *boxes) {
+__global__ void __launch_bounds__(THREADS)
+    bound_points(const float4 *points, uint64_t n, Corners *boxes) {
   Corners own = Corners::none();
-  for (uint64_t i = blockIdx.x * THREADS + threadIdx.x; i < n; i += static_cast<uint64_t>(gridDim.x) * THREADS)
+  for (uint64_t i = blockIdx.x * THREADS + threadIdx.x; i < n;
+       i += static_cast<uint64_t>(gridDim.x) * THREADS)
     own = own + Corners::of(points[i]);
   own = block_corners<THREADS, WM_CLASSIC>(own);
   if (threadIdx.x == 0)
     boxes[blockIdx.x] = own;
 }
 
-__global__ void __launch_bounds__(THREADS) bound_boxes(const Corners *boxes, unsigned count, bool empty, float4 *box) {
+__global__ void __launch_bounds__(THREADS)
+    bound_boxes(const Corners *boxes, unsigned count, bool empty, float4 *box) {
   Corners own = Corners::none();
   for (unsigned i = threadIdx.x; i < count; i += THREADS)
     own = own + boxes[i];
@@ -37,8 +40,10 @@ wm_status run(const wm_bounds_args &args, wm_workspace workspace, cudaStream_t s
   if (!carver.fits())
     return WM_ERROR_WORKSPACE;
   const unsigned blocks = args.n < THREADS * MAX_BLOCKS ? grid_for(args.n, THREADS) : MAX_BLOCKS;
-  bound_points<<<blocks, THREADS, 0, stream>>>(static_cast<const float4 *>(args.points), args.n, layout.items);
-  bound_boxes<<<1, THREADS, 0, stream>>>(layout.items, blocks, args.n == 0, static_cast<float4 *>(args.box));
+  bound_points<<<blocks, THREADS, 0, stream>>>(static_cast<const float4 *>(args.points), args.n,
+                                               layout.items);
+  bound_boxes<<<1, THREADS, 0, stream>>>(layout.items, blocks, args.n == 0,
+                                         static_cast<float4 *>(args.box));
   return launch_status();
 }
 

@@ -1,9 +1,10 @@
 // The look-back that gives a tile the sum of all tiles before it, in one launch and with the same
 // bits on every run.
 //
-// Tile totals are the leaves of a 32-way tree. The last tile under a node publishes that node, and a
-// tile's prefix is the sum of the left siblings along its path: one warp-wide load a level, all
-// levels at once. No value depends on timing, and no tile waits for a chain of prefixes.
+// Tile totals are the leaves of a 32-way tree. The last tile under a node publishes that node, and
+// a tile's prefix is the sum of the left siblings along its path: one warp-wide load a level, all
+// levels at once. No value depends on timing, and no tile waits for a chain of prefixes. A small
+// grid reads the leaves alone, a group of 32 to a warp, which saves a round trip.
 //
 // Progress: a block takes its tile number from a counter when it starts and waits only for lower
 // numbers, whose blocks are therefore running or done. It publishes its leaf before it waits.
@@ -23,7 +24,8 @@ struct Ticket {
 };
 
 struct LookBack {
-  static constexpr int LEVEL_BITS = 5, MAX_LEVELS = 7, SLOT_WORDS = 4;
+  static constexpr int LEVEL_BITS = 5, MAX_PARTS = 8, SLOT_WORDS = 4;
+  static constexpr uint32_t FLAT_TILES = MAX_PARTS * WARP;
 
   // A slot fills a 32-byte sector, so tiles that publish do not contend.
   struct alignas(32) Slot {
@@ -49,110 +51,136 @@ struct LookBack {
     if (threadIdx.x == 0) {
       const unsigned long long old = atomicAdd(counter, 1);
       ticket = {static_cast<uint32_t>(old), static_cast<uint32_t>(old >> 32) + 1};
-      if (ticket.tile == gridDim.x - 1)
-        store(counter, static_cast<unsigned long long>(ticket.tag) << 32);
+      if (static_cast<uint32_t>(old) == gridDim.x - 1)
+        asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(counter),
+                     "l"(((old >> 32) + 1) << 32)
+                     : "memory");
     }
+#ifndef X_NOSLOT
+    // A slot that is not in L2 would add a trip to memory to the wait for it.
+    if (threadIdx.x == WARP || (threadIdx.x == WARP + 1 && !flat() && blockIdx.x % WARP == 0))
+      asm volatile("prefetch.global.L2 [%0];" ::"l"(
+          threadIdx.x == WARP ? slots + blockIdx.x : node(1, blockIdx.x / WARP)));
+#endif
     __syncthreads();
     return ticket;
   }
 
-  // Every thread calls this once, with the tile's total, and gets the sum of the tiles before.
+  // Lets later tiles go on. Every thread calls this once, with the tile's total.
+  template <typename T> __device__ __forceinline__ void announce(Ticket ticket, T total) const {
+    static_assert(sizeof(T) <= SLOT_WORDS * 4, "a value must fit in a slot");
+    if (threadIdx.x == 0 && gridDim.x > 1)
+      publish(slots + ticket.tile, total, ticket.tag);
+  }
+
+  // The sum of the tiles before. Every thread calls this once, after announce.
   template <int THREADS, typename T, typename Op = Plus>
   __device__ __forceinline__ T prefix(Ticket ticket, T total, Op op = {}) const {
-    static_assert(sizeof(T) <= SLOT_WORDS * 4, "a value must fit in a slot");
     if (gridDim.x == 1)
       return T{};
-    __shared__ T siblings[MAX_LEVELS];
+    __shared__ T parts[MAX_PARTS]; // from the nearest tiles to the farthest
     const uint32_t tile = ticket.tile;
-    const int levels = tile ? (31 - __clz(static_cast<int>(tile))) / LEVEL_BITS + 1 : 0;
-
-    if (threadIdx.x == 0)
-      publish(node(0, tile), total, ticket.tag);
-    for (int level = warp_id(); level < levels; level += THREADS / WARP) {
-      const T sum = sum_left_siblings<T>(level, ticket, op);
+    const int count = flat() ? static_cast<int>(tile / WARP) + 1
+                             : (31 - __clz(static_cast<int>(tile | 1))) / LEVEL_BITS + 1;
+#pragma unroll 1
+    for (int part = warp_id(); part < count; part += THREADS / WARP) {
+      const T sum = sum_part<T>(part, ticket, op);
       if (lane_id() == 0) {
-        siblings[level] = sum;
-        if (level == 0 && is_last_child(tile))
-          publish(node(1, tile >> LEVEL_BITS), op(sum, total), ticket.tag);
+        parts[part] = sum;
+        if (part == 0 && !flat() && tile % WARP == WARP - 1)
+          publish(node(1, tile / WARP), op(sum, total), ticket.tag);
       }
     }
-    if (tile == 0 && threadIdx.x < SLOT_WORDS)
-      retag<T>(ticket.tag);
     __syncthreads();
-
-    T before{};
-    bool closes = true;
-    for (int level = 0; level < levels; level++) {
-      before = op(siblings[level], before);
-      const uint32_t index = tile >> (level * LEVEL_BITS);
-      closes = closes && is_last_child(index);
-      if (closes && level > 0 && threadIdx.x == 0)
-        publish(node(level + 1, index >> LEVEL_BITS), op(before, total), ticket.tag);
-    }
+    if (threadIdx.x == WARP && (tile == 0 || (tile + 1) % (WARP * WARP) == 0))
+      tend_tree(ticket, parts, total, op);
+    T before = parts[0];
+#pragma unroll 1
+    for (int part = 1; part < count; part++)
+      before = op(parts[part], before);
     return before;
   }
 
 private:
-  static __device__ __forceinline__ void store(unsigned long long *word, unsigned long long value) {
-    asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(word), "l"(value) : "memory");
-  }
-
-  static __device__ __forceinline__ unsigned long long load(const unsigned long long *word) {
-    unsigned long long value = 0;
-    asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(value) : "l"(word) : "memory");
-    return value;
-  }
-
-  static __device__ __forceinline__ bool is_last_child(uint32_t index) {
-    return index % WARP == WARP - 1;
-  }
+  static __device__ __forceinline__ bool flat() { return gridDim.x <= FLAT_TILES; }
 
   // Levels follow each other in `slots`, each with its complete nodes only.
   __device__ __forceinline__ Slot *node(int level, uint32_t index) const {
+#pragma unroll 1
     for (uint32_t count = gridDim.x; level > 0; level--, count >>= LEVEL_BITS)
       index += count;
     return slots + index;
   }
 
+  // Words move in pairs.
+  template <typename T> static constexpr unsigned WORDS = (sizeof(T) + 7) / 8 * 2;
+
   template <typename T>
   static __device__ __forceinline__ void publish(Slot *slot, T value, uint32_t tag) {
-    uint32_t parts[sizeof(T) / 4];
-    memcpy(parts, &value, sizeof(T));
+    uint32_t halves[WORDS<T>] = {};
+    memcpy(halves, &value, sizeof(T));
+    const unsigned long long high = static_cast<unsigned long long>(tag) << 32;
 #pragma unroll
-    for (unsigned i = 0; i < sizeof(T) / 4; i++)
-      store(slot->words + i, static_cast<unsigned long long>(tag) << 32 | parts[i]);
+    for (unsigned i = 0; i < WORDS<T>; i += 2)
+      asm volatile("st.relaxed.gpu.global.v2.u64 [%0], {%1, %2};" ::"l"(slot->words + i),
+                   "l"(high | halves[i]), "l"(high | halves[i + 1])
+                   : "memory");
   }
 
-  template <typename T> static __device__ __forceinline__ T wait_for(const Slot *slot, uint32_t tag) {
-    uint32_t parts[sizeof(T) / 4];
+  template <typename T>
+  static __device__ __forceinline__ T wait_for(const Slot *slot, uint32_t tag) {
+    uint32_t halves[WORDS<T>];
     for (bool ready = false; !ready;) {
       ready = true;
 #pragma unroll
-      for (unsigned i = 0; i < sizeof(T) / 4; i++) {
-        const unsigned long long word = load(slot->words + i);
-        parts[i] = static_cast<uint32_t>(word);
-        ready &= word >> 32 == tag;
+      for (unsigned i = 0; i < WORDS<T>; i += 2) {
+        unsigned long long even = 0, odd = 0;
+        asm volatile("ld.relaxed.gpu.global.v2.u64 {%0, %1}, [%2];"
+                     : "=l"(even), "=l"(odd)
+                     : "l"(slot->words + i)
+                     : "memory");
+        halves[i] = static_cast<uint32_t>(even);
+        halves[i + 1] = static_cast<uint32_t>(odd);
+        ready &= even >> 32 == tag && odd >> 32 == tag;
       }
+#ifdef X_SLEEP
+      if (!ready)
+        __nanosleep(X_SLEEP);
+#endif
     }
     T value;
-    memcpy(&value, parts, sizeof(T));
+    memcpy(&value, halves, sizeof(T));
     return value;
   }
 
+  // The left siblings on one level or, in a flat grid, one group of leaves.
   template <typename T, typename Op>
-  __device__ __forceinline__ T sum_left_siblings(int level, Ticket ticket, Op op) const {
-    const uint32_t index = ticket.tile >> (level * LEVEL_BITS), position = index % WARP;
+  __device__ __forceinline__ T sum_part(int part, Ticket ticket, Op op) const {
+    const uint32_t index = flat() ? ticket.tile - part * WARP : ticket.tile >> (part * LEVEL_BITS);
+    const uint32_t siblings = flat() && part > 0 ? WARP : index % WARP;
     T value{};
-    if (threadIdx.x % WARP < position)
-      value = wait_for<T>(node(level, index - position + lane_id()), ticket.tag);
+    if (threadIdx.x % WARP < siblings)
+      value = wait_for<T>(node(flat() ? 0 : part, index / WARP * WARP + lane_id()), ticket.tag);
     return warp_broadcast(warp_inclusive_scan(value, op), WARP - 1);
   }
 
-  // Gives the current tag to those words of one slot that this call does not publish.
-  template <typename T> __device__ __forceinline__ void retag(uint32_t tag) const {
-    Slot *const slot = slots + tag % slot_count;
-    if (slot >= node(MAX_LEVELS, 0) || threadIdx.x >= sizeof(T) / 4)
-      store(slot->words + threadIdx.x, static_cast<unsigned long long>(tag) << 32);
+  // The rare duties: the first tile retags those words of one slot that this call does not publish,
+  // and the last tile under a node above level 1 publishes it.
+  template <typename T, typename Op>
+  __device__ __forceinline__ void tend_tree(Ticket ticket, const T *parts, T total, Op op) const {
+    if (ticket.tile == 0) {
+      Slot *const slot = slots + ticket.tag % slot_count;
+      for (unsigned i = slot < node(flat() ? 1 : MAX_PARTS, 0) ? WORDS<T> : 0; i < SLOT_WORDS; i++)
+        slot->words[i] = static_cast<unsigned long long>(ticket.tag) << 32;
+      return;
+    }
+    T sum = op(parts[0], total);
+    int level = 1;
+#pragma unroll 1
+    for (uint32_t index = ticket.tile / WARP; index % WARP == WARP - 1; index /= WARP) {
+      sum = op(parts[level], sum);
+      publish(node(++level, index / WARP), sum, ticket.tag);
+    }
   }
 };
 

@@ -1,6 +1,6 @@
-// Moves a tile between global and shared memory by the fastest route that the card and the pointer's
-// alignment allow: one bulk copy on sm_90, 16-byte copies elsewhere, single elements as a last resort.
-// Shared tiles are aligned to 16 bytes. All THREADS threads call each function.
+// Moves a tile between global and shared memory by the fastest route that the card and the
+// pointer's alignment allow: one bulk copy on sm_90, 16-byte copies elsewhere, single elements as a
+// last resort. Shared tiles are aligned to 16 bytes. All THREADS threads call each function.
 #pragma once
 
 #include "kernels/device/warp.cuh"
@@ -29,15 +29,23 @@ template <typename T> __device__ __forceinline__ uint32_t chunked(const T *globa
   return reinterpret_cast<uintptr_t>(global) % CHUNK_BYTES ? 0 : count - count % Chunk<T>::SIZE;
 }
 
-// Asks L2 for a tile that some block is about to load. One thread's call is enough.
-template <typename T> __device__ __forceinline__ void prefetch(const T *global, uint32_t count) {
+// The number of elements in tile `index` of an array of n; zero past its end.
+__device__ __forceinline__ uint32_t tile_count(uint64_t n, uint32_t index, uint32_t size) {
+  const uint64_t begin = static_cast<uint64_t>(index) * size;
+  return begin >= n ? 0 : static_cast<uint32_t>(n - begin < size ? n - begin : size);
+}
+
+// Asks L2 for the tile with this block's number. Tickets follow block numbers closely, so some
+// block is about to load it, and the ticket's round trip is hidden.
+template <typename T>
+__device__ __forceinline__ void prefetch_tile([[maybe_unused]] const T *array,
+                                              [[maybe_unused]] uint64_t n,
+                                              [[maybe_unused]] uint32_t size) {
 #if WM_ARCH >= 900
-  const uint32_t bytes = chunked(global, count) * sizeof(T);
-  if (bytes)
-    asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(global), "r"(bytes));
-#else
-  static_cast<void>(global);
-  static_cast<void>(count);
+  const T *const tile = array + static_cast<uint64_t>(blockIdx.x) * size;
+  const uint32_t bytes = chunked(tile, tile_count(n, blockIdx.x, size)) * sizeof(T);
+  if (threadIdx.x == WARP && gridDim.x > 1 && bytes)
+    asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(tile), "r"(bytes));
 #endif
 }
 
@@ -82,8 +90,9 @@ public:
   }
 
 private:
-  __device__ __forceinline__ void load_chunks(void *tile, const void *global, uint32_t bytes) const {
-#if WM_ARCH >= 900 && !defined(X_NOBULK)
+  __device__ __forceinline__ void load_chunks(void *tile, const void *global,
+                                              uint32_t bytes) const {
+#if WM_ARCH >= 900
     if (threadIdx.x == 0 && bytes)
       asm volatile("mbarrier.expect_tx.shared::cta.b64 [%0], %3;\n"
                    "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes "
@@ -120,7 +129,7 @@ private:
 template <int THREADS, typename T>
 __device__ __forceinline__ void store_tile(T *global, const T *tile, uint32_t count) {
   const uint32_t fast = chunked(global, count), bytes = fast * sizeof(T);
-#if WM_ARCH >= 900 && !defined(X_NOBULKSTORE)
+#if WM_ARCH >= 900
   asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
   __syncthreads();
   if (threadIdx.x == 0 && bytes)
@@ -138,12 +147,6 @@ __device__ __forceinline__ void store_tile(T *global, const T *tile, uint32_t co
 #pragma unroll 4
   for (uint32_t i = fast + threadIdx.x; i < count; i += THREADS)
     global[i] = tile[i];
-}
-
-// The number of elements in tile `index` of an array of n; zero past its end.
-__device__ __forceinline__ uint32_t tile_count(uint64_t n, uint32_t index, uint32_t size) {
-  const uint64_t begin = static_cast<uint64_t>(index) * size;
-  return begin >= n ? 0 : static_cast<uint32_t>(n - begin < size ? n - begin : size);
 }
 
 } // namespace wm

@@ -1,14 +1,15 @@
-// Every tuning constant, by architecture. Ampere and Ada cards take the portable row, whose tiles fit
-// in Turing's 64 KB of shared memory.
+// Every tuning constant, by architecture. Ampere and Ada cards take the portable row, whose tiles
+// fit in Turing's 64 KB of shared memory.
 #pragma once
 
 #include "kernels/common/launch.cuh"
 
 namespace wm {
 
-// A tile of THREADS * CHUNKS 16-byte chunks. A thread owns CHUNKS adjacent ones; an odd number keeps
-// its shared-memory accesses free of bank conflicts.
-template <int THREADS_, int CHUNKS_> struct Shape {
+// A tile of THREADS * CHUNKS 16-byte chunks. A thread owns CHUNKS adjacent ones; an odd number
+// keeps its shared-memory accesses free of bank conflicts.
+template <int THREADS_, int CHUNKS_, bool PREFETCH_ = true> struct Shape {
+  static constexpr bool PREFETCH = PREFETCH_;
   static constexpr int THREADS = THREADS_, CHUNKS = CHUNKS_;
   static constexpr uint32_t BYTES = THREADS * CHUNKS * 16;
 };
@@ -32,13 +33,11 @@ struct Ladder {
 };
 
 struct Hopper {
-  using Scan = Ladder<Shape<256, 1>, 512, Shape<256, 5>, 8192, Shape<256, 13>>;
-  static constexpr uint32_t PREFETCH_TILES = 0;
+  using Scan = Ladder<Shape<256, 1>, 512, Shape<256, 5>, 4096, Shape<128, 27>>;
 };
 
 struct Portable {
   using Scan = Ladder<Shape<256, 1>, 256, Shape<256, 3>, 2048, Shape<256, 5>>;
-  static constexpr uint32_t PREFETCH_TILES = 0;
 };
 
 // Whether the current device has Hopper's shared memory and runs code that was compiled for it.

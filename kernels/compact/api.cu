@@ -8,7 +8,8 @@ size_t wm_compact_workspace_bytes(wm_algorithm algorithm, uint64_t max_n) {
   return COMPACT.workspace_bytes(algorithm, largest);
 }
 
-wm_status wm_compact(wm_algorithm algorithm, const wm_compact_args *args, wm_workspace workspace, wm_stream stream) {
+wm_status wm_compact(wm_algorithm algorithm, const wm_compact_args *args, wm_workspace workspace,
+                     wm_stream stream) {
   if (!args || !args->count || (args->n && !(args->in && args->out)))
     return WM_ERROR_ARGUMENT;
   if (args->n > WM_COMPACT_MAX_N)

@@ -1,7 +1,7 @@
-// Selection after PhysX: on a fixed grid of 32 blocks, each warp counts its strip with ballots, and a
-// second launch turns the counts into offsets and walks the strips again to write.
-// Bound by latency: 32 blocks keep few loads in flight, and the input is read twice.
-// Race-free because the offsets give each warp its own part of the output.
+// Selection after PhysX: on a fixed grid of 32 blocks, each warp counts its strip with ballots, and
+// a second launch turns the counts into offsets and walks the strips again to write. Bound by
+// latency: 32 blocks keep few loads in flight, and the input is read twice. Race-free because the
+// offsets give each warp its own part of the output.
 #include "kernels/common/strip.cuh"
 #include "kernels/compact/compact.cuh"
 #include "kernels/device/block.cuh"
@@ -28,7 +28,8 @@ __global__ void __launch_bounds__(THREADS) count_kept(wm_compact_args args, uint
     counts[grid_warp()] = count;
 }
 
-__global__ void __launch_bounds__(THREADS) write_kept(wm_compact_args args, const uint64_t *counts) {
+__global__ void __launch_bounds__(THREADS)
+    write_kept(wm_compact_args args, const uint64_t *counts) {
   __shared__ uint64_t offsets[WARPS];
   const Scanned<uint64_t> sums = block_scan<THREADS>(counts[threadIdx.x]);
   offsets[threadIdx.x] = sums.before;

@@ -1,7 +1,8 @@
-// The threshold stream composed from general primitives: sort, gather, sum each pair's forces, compact,
-// search the previous list, mark, scan and emit. `Primitives` supplies the sort, scan, segsum and compact.
-// The counts live on the device, so every array is padded to the capacity: padding sorts last and is
-// never kept. Race-free because launches order the stages and (a, b, shape) is unique.
+// The threshold stream composed from general primitives: sort, gather, sum each pair's forces,
+// compact, search the previous list, mark, scan and emit. `Primitives` supplies the sort, scan,
+// segsum and compact. The counts live on the device, so every array is padded to the capacity:
+// padding sorts last and is never kept. Race-free because launches order the stages and (a, b,
+// shape) is unique.
 #pragma once
 
 #include "kernels/contacts/match.cuh"
@@ -22,25 +23,31 @@ struct Layout {
   float *forces, *totals;
   uint8_t *over;
   uint32_t *offsets;
-  // Zeroed for each step: the faults, the hash table, then masks for the lost, found and persisting.
+  // Zeroed for each step: the faults, the hash table, then masks for the lost, found and
+  // persisting.
   size_t zeroed_words;
   uint32_t *faults;
   wm_workspace primitives;
 
   Layout(Carver &carver, uint64_t n, size_t primitive_bytes)
-      : keys(carver.take<uint64_t>(n)), sorted_keys(carver.take<uint64_t>(n)), pair_count(carver.take<uint64_t>(1)),
-        ranks(carver.take<uint32_t>(n)), sorted_ranks(carver.take<uint32_t>(n)), pairs(carver.take<uint32_t>(n)),
-        pair_keys(carver.take<uint32_t>(n)), kept(carver.take<uint32_t>(n)), sorted(carver.take<wm_contact>(n)),
-        forces(carver.take<float>(n)), totals(carver.take<float>(n)), over(carver.take<uint8_t>(n)),
+      : keys(carver.take<uint64_t>(n)), sorted_keys(carver.take<uint64_t>(n)),
+        pair_count(carver.take<uint64_t>(1)), ranks(carver.take<uint32_t>(n)),
+        sorted_ranks(carver.take<uint32_t>(n)), pairs(carver.take<uint32_t>(n)),
+        pair_keys(carver.take<uint32_t>(n)), kept(carver.take<uint32_t>(n)),
+        sorted(carver.take<wm_contact>(n)), forces(carver.take<float>(n)),
+        totals(carver.take<float>(n)), over(carver.take<uint8_t>(n)),
         offsets(carver.take<uint32_t>(3 * n + 1)), zeroed_words(1 + 2 * n + 3 * n + 1),
         faults(carver.take<uint32_t>(zeroed_words)),
         primitives(carver.take_workspace(primitive_bytes)) {}
 };
 
 struct Step : wm_contacts_args, Layout {
-  Step(const wm_contacts_args &args, const Layout &layout) : wm_contacts_args(args), Layout(layout) {}
+  Step(const wm_contacts_args &args, const Layout &layout)
+      : wm_contacts_args(args), Layout(layout) {}
   __device__ uint32_t count() const { return count_within(contact_count, capacity); }
-  __device__ PreviousIndex index() const { return {previous, count_within(previous_count, capacity), faults + 1}; }
+  __device__ PreviousIndex index() const {
+    return {previous, count_within(previous_count, capacity), faults + 1};
+  }
   __host__ __device__ uint32_t *masks() const { return faults + 1 + 2 * capacity; }
 };
 
@@ -123,7 +130,8 @@ __global__ void emit(Step step) {
   const uint32_t *const masks = step.masks(), *const offsets = step.offsets;
   if (i == 0) {
     const uint32_t full = *step.contact_count > n || *step.previous_count > n ? WM_FAULT_FULL : 0;
-    *step.counts = {offsets[n], offsets[2 * n] - offsets[n], offsets[3 * n] - offsets[2 * n], *step.faults | full, 0};
+    *step.counts = {offsets[n], offsets[2 * n] - offsets[n], offsets[3 * n] - offsets[2 * n],
+                    *step.faults | full, 0};
   }
   if (i >= n)
     return;
@@ -164,8 +172,8 @@ private:
 
   void sort_by(BodyCode code, SortBy by, uint32_t bits) {
     launch(bits <= 32 ? make_keys<uint32_t> : make_keys<uint64_t>, code, by);
-    call(wm_sort_args{bits <= 32 ? WM_U32 : WM_U64, 0, bits, step_.capacity, step_.keys, step_.ranks,
-                      step_.sorted_keys, step_.sorted_ranks});
+    call(wm_sort_args{bits <= 32 ? WM_U32 : WM_U64, 0, bits, step_.capacity, step_.keys,
+                      step_.ranks, step_.sorted_keys, step_.sorted_ranks});
   }
 
   void sort() {
@@ -183,20 +191,23 @@ private:
   void sum() {
     const Range range("contacts.totals");
     call(wm_scan_args{WM_U32, true, step_.capacity, step_.pairs, step_.pairs, nullptr});
-    call(wm_segsum_args{step_.capacity, step_.pairs, step_.forces, step_.pair_keys, step_.totals, step_.pair_count});
+    call(wm_segsum_args{step_.capacity, step_.pairs, step_.forces, step_.pair_keys, step_.totals,
+                        step_.pair_count});
   }
 
   void select() {
     const Range range("contacts.select");
     launch(test_thresholds);
-    call(wm_compact_args{step_.capacity, step_.ranks, step_.over, 0, step_.kept, step_.exceeded_count});
+    call(wm_compact_args{step_.capacity, step_.ranks, step_.over, 0, step_.kept,
+                         step_.exceeded_count});
   }
 
   void match() {
     const Range range("contacts.events");
     launch(prepare_match);
     launch(search_previous);
-    call(wm_scan_args{WM_U32, false, 3 * step_.capacity + 1, step_.masks(), step_.offsets, nullptr});
+    call(
+        wm_scan_args{WM_U32, false, 3 * step_.capacity + 1, step_.masks(), step_.offsets, nullptr});
     launch(emit);
   }
 

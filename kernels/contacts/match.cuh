@@ -1,6 +1,6 @@
-// Finds a contact in the previous list. That list is sorted by pair but not by shape, so a binary search
-// reaches the pair and a short walk tries its first shapes. Later shapes of a long pair go into a hash
-// table, which keeps one pair with many shapes from costing their square.
+// Finds a contact in the previous list. That list is sorted by pair but not by shape, so a binary
+// search reaches the pair and a short walk tries its first shapes. Later shapes of a long pair go
+// into a hash table, which keeps one pair with many shapes from costing their square.
 #pragma once
 
 #include "kernels/contacts/contacts.cuh"
@@ -15,7 +15,9 @@ struct PreviousIndex {
   uint32_t count;
   uint32_t *table; // 2 * count zeroed words; an entry is a position plus one
 
-  __device__ bool is_hashed(uint32_t i) const { return i >= WALK && same_pair(previous[i], previous[i - WALK]); }
+  __device__ bool is_hashed(uint32_t i) const {
+    return i >= WALK && same_pair(previous[i], previous[i - WALK]);
+  }
 
   __device__ void insert(uint32_t i) const {
     for (uint32_t slot = home(previous[i]); atomicCAS(&table[slot], 0, i + 1) != 0;)

@@ -119,7 +119,8 @@ __device__ __forceinline__ float warp_extreme(float value, unsigned candidates) 
 
 template <bool MAX, wm_algorithm ALGORITHM>
 __device__ __forceinline__ float3 warp_extreme(float3 v, unsigned candidates) {
-  return {warp_extreme<MAX, ALGORITHM>(v.x, candidates), warp_extreme<MAX, ALGORITHM>(v.y, candidates),
+  return {warp_extreme<MAX, ALGORITHM>(v.x, candidates),
+          warp_extreme<MAX, ALGORITHM>(v.y, candidates),
           warp_extreme<MAX, ALGORITHM>(v.z, candidates)};
 }
 

@@ -1,10 +1,10 @@
-// Bisection after NVIDIA's sample. A list holds intervals with the Sturm counts at both ends. Each level
-// halves them all: the first child that holds a selected eigenvalue replaces its parent, and second
-// children are compacted with a scan and appended. Converged intervals expand by multiplicity.
-// Bound by latency: each count is a chain of n divisions.
-// Race-free because a thread owns its interval and appends land past the level's list. Counts are clamped
-// to their parent's, since rounding can make them non-monotone. The levels are enough for any matrix, so
-// the host never waits to learn how many are needed.
+// Bisection after NVIDIA's sample. A list holds intervals with the Sturm counts at both ends. Each
+// level halves them all: the first child that holds a selected eigenvalue replaces its parent, and
+// second children are compacted with a scan and appended. Converged intervals expand by
+// multiplicity. Bound by latency: each count is a chain of n divisions. Race-free because a thread
+// owns its interval and appends land past the level's list. Counts are clamped to their parent's,
+// since rounding can make them non-monotone. The levels are enough for any matrix, so the host
+// never waits to learn how many are needed.
 #include "kernels/device/block.cuh"
 #include "kernels/eigen/eigen.cuh"
 
@@ -12,10 +12,12 @@ namespace wm {
 namespace {
 
 constexpr int ONE_BLOCK_N = 512, THREADS = 128, CHUNK_ROWS = 1024;
-// The Gershgorin interval is at most twice the norm, and the last level allows for rounded midpoints.
+// The Gershgorin interval is at most twice the norm, and the last level allows for rounded
+// midpoints.
 template <typename T> constexpr int LEVELS = Real<T>::DIGITS + 1;
 
-template <typename T> __device__ uint32_t count_rows(const Row<T> *rows, uint32_t n, T x, T &pivot) {
+template <typename T>
+__device__ uint32_t count_rows(const Row<T> *rows, uint32_t n, T x, T &pivot) {
   uint32_t count = 0;
 #pragma unroll 4
   for (uint32_t i = 0; i < n; i++) {
@@ -27,22 +29,28 @@ template <typename T> __device__ uint32_t count_rows(const Row<T> *rows, uint32_
 
 // Shrinks `interval` to its first useful half. Returns whether `second` is useful too.
 template <typename T>
-__device__ bool split(const Spectrum<T> &spectrum, Interval<T> &interval, uint32_t count, Interval<T> &second) {
+__device__ bool split(const Spectrum<T> &spectrum, Interval<T> &interval, uint32_t count,
+                      Interval<T> &second) {
   count = min(max(count, interval.first), interval.last);
   const Interval<T> first = {interval.low, interval.middle(), interval.first, count};
   second = {first.high, interval.high, count, interval.last};
-  const auto useful = [&](const Interval<T> &half) { return max(half.first, spectrum.begin) < min(half.last, spectrum.end); };
+  const auto useful = [&](const Interval<T> &half) {
+    return max(half.first, spectrum.begin) < min(half.last, spectrum.end);
+  };
   interval = useful(first) ? first : second;
   return useful(first) && useful(second);
 }
 
 // A warp writes one interval's eigenvalues.
-template <typename T> __device__ void expand(const Spectrum<T> &spectrum, Interval<T> interval, T *eigenvalues) {
-  for (uint32_t i = max(interval.first, spectrum.begin) + lane_id(); i < min(interval.last, spectrum.end); i += WARP)
+template <typename T>
+__device__ void expand(const Spectrum<T> &spectrum, Interval<T> interval, T *eigenvalues) {
+  for (uint32_t i = max(interval.first, spectrum.begin) + lane_id();
+       i < min(interval.last, spectrum.end); i += WARP)
     eigenvalues[i - spectrum.begin] = spectrum.unscaled(interval.middle());
 }
 
-template <typename T> __global__ void __launch_bounds__(ONE_BLOCK_N) bisect_in_one_block(wm_eigen_args args) {
+template <typename T>
+__global__ void __launch_bounds__(ONE_BLOCK_N) bisect_in_one_block(wm_eigen_args args) {
   __shared__ Row<T> rows[ONE_BLOCK_N];
   __shared__ Interval<T> list[ONE_BLOCK_N];
   const Spectrum<T> spectrum = prepare<ONE_BLOCK_N>(args, rows);
@@ -54,7 +62,8 @@ template <typename T> __global__ void __launch_bounds__(ONE_BLOCK_N) bisect_in_o
     bool forks = false;
     if (threadIdx.x < size && !spectrum.converged(own.low, own.high)) {
       T pivot = 1;
-      forks = split(spectrum, own, count_rows(rows, static_cast<uint32_t>(args.n), own.middle(), pivot), second);
+      forks = split(spectrum, own,
+                    count_rows(rows, static_cast<uint32_t>(args.n), own.middle(), pivot), second);
     }
     const Scanned<uint32_t> added = block_scan<ONE_BLOCK_N, uint32_t>(forks);
     if (forks)
@@ -83,7 +92,8 @@ template <typename T> struct Layout {
   }
 };
 
-template <typename T> __global__ void __launch_bounds__(ONE_BLOCK_N) start_list(wm_eigen_args args, Layout<T> state) {
+template <typename T>
+__global__ void __launch_bounds__(ONE_BLOCK_N) start_list(wm_eigen_args args, Layout<T> state) {
   const Spectrum<T> spectrum = prepare<ONE_BLOCK_N>(args, state.rows);
   if (threadIdx.x <= LEVELS<T>)
     state.added[threadIdx.x] = threadIdx.x == 0 && spectrum.begin < spectrum.end;
@@ -93,7 +103,8 @@ template <typename T> __global__ void __launch_bounds__(ONE_BLOCK_N) start_list(
   }
 }
 
-template <typename T> __global__ void __launch_bounds__(THREADS) bisect_level(Layout<T> state, uint32_t n, int level) {
+template <typename T>
+__global__ void __launch_bounds__(THREADS) bisect_level(Layout<T> state, uint32_t n, int level) {
   __shared__ Row<T> rows[CHUNK_ROWS];
   __shared__ uint32_t appended_at;
   const Spectrum<T> spectrum = *state.spectrum;
@@ -128,13 +139,15 @@ template <typename T> __global__ void __launch_bounds__(THREADS) bisect_level(La
     state.list[appended_at + added.before] = second;
 }
 
-template <typename T> __global__ void __launch_bounds__(THREADS) expand_list(Layout<T> state, T *eigenvalues) {
+template <typename T>
+__global__ void __launch_bounds__(THREADS) expand_list(Layout<T> state, T *eigenvalues) {
   const uint32_t i = blockIdx.x * (THREADS / WARP) + warp_id();
   if (i < state.size_before(LEVELS<T>))
     expand(*state.spectrum, state.list[i], eigenvalues);
 }
 
-template <typename T> wm_status bisect(const wm_eigen_args &args, wm_workspace workspace, cudaStream_t stream) {
+template <typename T>
+wm_status bisect(const wm_eigen_args &args, wm_workspace workspace, cudaStream_t stream) {
   Carver carver(workspace);
   const Layout<T> state(carver, args.n);
   if (!carver.fits())
@@ -151,15 +164,18 @@ template <typename T> wm_status bisect(const wm_eigen_args &args, wm_workspace w
   {
     const Range range("eigen.bisect");
     for (int level = 0; level < LEVELS<T>; level++)
-      bisect_level<<<grid_for(most_selected(args), THREADS), THREADS, 0, stream>>>(state, static_cast<uint32_t>(args.n), level);
+      bisect_level<<<grid_for(most_selected(args), THREADS), THREADS, 0, stream>>>(
+          state, static_cast<uint32_t>(args.n), level);
   }
   const Range range("eigen.expand");
-  expand_list<<<grid_for(most_selected(args), THREADS / WARP), THREADS, 0, stream>>>(state, static_cast<T *>(args.eigenvalues));
+  expand_list<<<grid_for(most_selected(args), THREADS / WARP), THREADS, 0, stream>>>(
+      state, static_cast<T *>(args.eigenvalues));
   return launch_status();
 }
 
 size_t workspace_bytes(const wm_eigen_args &largest) {
-  return largest.type == WM_F32 ? layout_bytes<Layout<float>>(largest.n) : layout_bytes<Layout<double>>(largest.n);
+  return largest.type == WM_F32 ? layout_bytes<Layout<float>>(largest.n)
+                                : layout_bytes<Layout<double>>(largest.n);
 }
 
 wm_status run(const wm_eigen_args &args, wm_workspace workspace, cudaStream_t stream) {

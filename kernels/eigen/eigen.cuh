@@ -1,4 +1,5 @@
-// What both eigenvalue algorithms share: the scaled matrix, and the interval that holds the selection.
+// What both eigenvalue algorithms share: the scaled matrix, and the interval that holds the
+// selection.
 #pragma once
 
 #include <float.h>
@@ -43,8 +44,8 @@ template <typename T> struct Interval {
 };
 
 template <typename T> struct Spectrum {
-  T norm, precision; // the norm is scaled
-  int exponent;      // of the scale
+  T norm, precision;   // the norm is scaled
+  int exponent;        // of the scale
   uint32_t begin, end; // the selected indices
   Interval<T> whole;
 
@@ -66,7 +67,9 @@ template <int THREADS, typename T> __device__ T block_max(T value) {
 }
 
 // The eigenvalues at or below a scaled limit.
-template <typename T> __device__ uint32_t count_through(const Row<T> *rows, uint32_t n, T limit, const Spectrum<T> &spectrum) {
+template <typename T>
+__device__ uint32_t count_through(const Row<T> *rows, uint32_t n, T limit,
+                                  const Spectrum<T> &spectrum) {
   if (fabs(limit) > 2 * spectrum.norm)
     return limit > 0 ? n : 0;
   uint32_t count = 0;
@@ -88,16 +91,20 @@ template <typename T> __device__ T scaled_limit(double limit, int exponent) {
     return scaled;
 }
 
-// One whole block calls this. It scales the matrix so that its largest entry is in [1, 2), which keeps
-// squares from overflowing, finds the Gershgorin interval and the selection, and writes the result.
-template <int THREADS, typename T> __device__ Spectrum<T> prepare(const wm_eigen_args &args, Row<T> *rows) {
+// One whole block calls this. It scales the matrix so that its largest entry is in [1, 2), which
+// keeps squares from overflowing, finds the Gershgorin interval and the selection, and writes the
+// result.
+template <int THREADS, typename T>
+__device__ Spectrum<T> prepare(const wm_eigen_args &args, Row<T> *rows) {
   const auto n = static_cast<uint32_t>(args.n);
-  const T *const d = static_cast<const T *>(args.diagonal), *const e = static_cast<const T *>(args.off_diagonal);
+  const T *const d = static_cast<const T *>(args.diagonal), *const e = static_cast<const T *>(
+                                                                args.off_diagonal);
   T largest = 0;
 #pragma unroll 4
   for (uint32_t i = threadIdx.x; i < n; i += THREADS) {
     const T left = i ? e[i - 1] : 0;
-    largest = isfinite(d[i]) && isfinite(left) ? fmax(largest, fmax(fabs(d[i]), fabs(left))) : T(INFINITY);
+    largest = isfinite(d[i]) && isfinite(left) ? fmax(largest, fmax(fabs(d[i]), fabs(left)))
+                                               : T(INFINITY);
   }
   largest = block_max<THREADS>(largest);
   const bool finite = isfinite(largest);
@@ -108,7 +115,8 @@ template <int THREADS, typename T> __device__ Spectrum<T> prepare(const wm_eigen
   T below = -INFINITY, above = -INFINITY;
 #pragma unroll 4
   for (uint32_t i = threadIdx.x; i < n; i += THREADS) {
-    const T middle = scalbn(d[i], -spectrum.exponent), left = i ? scalbn(e[i - 1], -spectrum.exponent) : 0;
+    const T middle = scalbn(d[i], -spectrum.exponent),
+            left = i ? scalbn(e[i - 1], -spectrum.exponent) : 0;
     const T radius = fabs(left) + (i + 1 < n ? fabs(scalbn(e[i], -spectrum.exponent)) : 0);
     rows[i] = {middle, left * left};
     below = fmax(below, radius - middle);
@@ -122,11 +130,13 @@ template <int THREADS, typename T> __device__ Spectrum<T> prepare(const wm_eigen
   status = finite ? status : WM_FAULT_NONFINITE;
   if (args.select == WM_EIGEN_BY_VALUE && !status) {
     __shared__ uint32_t counts[2];
-    const T low = scaled_limit<T>(args.low, spectrum.exponent), high = scaled_limit<T>(args.high, spectrum.exponent);
+    const T low = scaled_limit<T>(args.low, spectrum.exponent),
+            high = scaled_limit<T>(args.high, spectrum.exponent);
     if (threadIdx.x < 2)
       counts[threadIdx.x] = count_through(rows, n, threadIdx.x ? high : low, spectrum);
     __syncthreads();
-    spectrum.whole = {fmax(low, spectrum.whole.low), fmin(high, spectrum.whole.high), counts[0], max(counts[0], counts[1])};
+    spectrum.whole = {fmax(low, spectrum.whole.low), fmin(high, spectrum.whole.high), counts[0],
+                      max(counts[0], counts[1])};
   }
   const bool by_index = args.select == WM_EIGEN_BY_INDEX;
   spectrum.begin = by_index ? static_cast<uint32_t>(args.begin) : spectrum.whole.first;

@@ -1,14 +1,15 @@
 #include "kernels/neighbors/neighbors.cuh"
 
-static const wm::Algorithms<wm_neighbors_args> NEIGHBORS = {"neighbors", {&wm::NEIGHBORS_CLASSIC, nullptr}};
+static const wm::Algorithms<wm_neighbors_args> NEIGHBORS = {"neighbors",
+                                                            {&wm::NEIGHBORS_CLASSIC, nullptr}};
 
 static bool valid(const wm_neighbors_args &args) {
-  return (args.type == WM_F32 || args.type == WM_F64) && args.cutoff >= 1e-15 && args.cutoff <= 1e15 &&
-         args.y_begin <= args.y_end && args.box && args.result &&
+  return (args.type == WM_F32 || args.type == WM_F64) && args.cutoff >= 1e-15 &&
+         args.cutoff <= 1e15 && args.y_begin <= args.y_end && args.box && args.result &&
          (args.n == 0 || (args.positions && args.centers && args.extents)) &&
          (args.capacity == 0 || (args.tiles && args.flags));
 }
- 
+
 size_t wm_neighbors_workspace_bytes(wm_algorithm algorithm, wm_type type, uint64_t max_n) {
   wm_neighbors_args largest{};
   largest.type = type;
@@ -16,7 +17,8 @@ size_t wm_neighbors_workspace_bytes(wm_algorithm algorithm, wm_type type, uint64
   return NEIGHBORS.workspace_bytes(algorithm, largest);
 }
 
-wm_status wm_neighbors(wm_algorithm algorithm, const wm_neighbors_args *args, wm_workspace workspace, wm_stream stream) {
+wm_status wm_neighbors(wm_algorithm algorithm, const wm_neighbors_args *args,
+                       wm_workspace workspace, wm_stream stream) {
   if (!args || !valid(*args))
     return WM_ERROR_ARGUMENT;
   if (args->n > WM_NEIGHBORS_MAX_N)

@@ -1,17 +1,18 @@
-// The tile search after OpenMM's of 2012: a thread bounds each block, a thread tests each pair in the
-// triangle of blocks, and a warp flags each tile.
-// Bound by arithmetic, and quadratic in the atoms.
-// Race-free because one atomic gives each batch of hits its own part of the list.
+// The tile search after OpenMM's of 2012: a thread bounds each block, a thread tests each pair in
+// the triangle of blocks, and a warp flags each tile. Bound by arithmetic, and quadratic in the
+// atoms. Race-free because one atomic gives each batch of hits its own part of the list.
 #include "kernels/device/block.cuh"
 #include "kernels/neighbors/neighbors.cuh"
 
 namespace wm {
 namespace {
 
-constexpr int BOUNDS_THREADS = 64, THREADS = 256, PAIRS_PER_THREAD = 4, BATCH = THREADS * PAIRS_PER_THREAD;
+constexpr int BOUNDS_THREADS = 64, THREADS = 256, PAIRS_PER_THREAD = 4,
+              BATCH = THREADS * PAIRS_PER_THREAD;
 constexpr uint64_t MAX_BLOCKS = 1 << 13;
 
-template <typename T> __global__ void __launch_bounds__(BOUNDS_THREADS) bound_blocks(Search<T> search) {
+template <typename T>
+__global__ void __launch_bounds__(BOUNDS_THREADS) bound_blocks(Search<T> search) {
   const Lattice<T> lattice = search.lattice();
   const uint32_t block = blockIdx.x * BOUNDS_THREADS + threadIdx.x;
   if (block == 0)
@@ -28,13 +29,14 @@ template <typename T> __global__ void __launch_bounds__(BOUNDS_THREADS) bound_bl
     low = low.min(offset);
     high = high.max(offset);
   }
-  search.set_box(block, finite ? Box<T>::spanning(lattice.wrapped(first), low, high) : Box<T>::nowhere());
+  search.set_box(block,
+                 finite ? Box<T>::spanning(lattice.wrapped(first), low, high) : Box<T>::nowhere());
 }
 
 __host__ __device__ uint64_t triangle(uint64_t rows) { return rows * (rows + 1) / 2; }
 
-// Row r of the triangle holds the pairs of y = blocks - 1 - r, so a range of y is a range of indices.
-// The square root is only a guess, which integers then correct.
+// Row r of the triangle holds the pairs of y = blocks - 1 - r, so a range of y is a range of
+// indices. The square root is only a guess, which integers then correct.
 __device__ wm_tile pair_at(uint64_t index, uint32_t blocks) {
   auto row = static_cast<uint64_t>(sqrtf(2 * static_cast<float>(index)));
   while (triangle(row) > index)
@@ -45,13 +47,16 @@ __device__ wm_tile pair_at(uint64_t index, uint32_t blocks) {
   return {y + static_cast<uint32_t>(index - triangle(row)), y};
 }
 
-template <typename T> __global__ void __launch_bounds__(THREADS) test_pairs(Search<T> search, uint64_t begin, uint64_t end) {
+template <typename T>
+__global__ void __launch_bounds__(THREADS)
+    test_pairs(Search<T> search, uint64_t begin, uint64_t end) {
   __shared__ wm_tile hits[BATCH];
   __shared__ uint64_t first;
   const Lattice<T> lattice = search.lattice();
   if (!lattice.valid)
     return;
-  for (uint64_t batch = begin + static_cast<uint64_t>(blockIdx.x) * BATCH; batch < end; batch += static_cast<uint64_t>(gridDim.x) * BATCH) {
+  for (uint64_t batch = begin + static_cast<uint64_t>(blockIdx.x) * BATCH; batch < end;
+       batch += static_cast<uint64_t>(gridDim.x) * BATCH) {
     unsigned found = 0;
     for (int i = 0; i < PAIRS_PER_THREAD; i++) {
       const unsigned slot = i * THREADS + threadIdx.x;
@@ -72,16 +77,19 @@ template <typename T> __global__ void __launch_bounds__(THREADS) test_pairs(Sear
     __syncthreads();
     for (uint32_t rank = counts.before; found; found &= found - 1, rank++)
       if (first + rank < search.capacity)
-        search.tiles[first + rank] = hits[(__ffs(static_cast<int>(found)) - 1) * THREADS + threadIdx.x];
+        search.tiles[first + rank] =
+            hits[(__ffs(static_cast<int>(found)) - 1) * THREADS + threadIdx.x];
   }
 }
 
 template <typename T> __global__ void __launch_bounds__(THREADS) flag_tiles(Search<T> search) {
   const Lattice<T> lattice = search.lattice();
   const uint64_t count = min(search.result->tiles, search.capacity);
-  for (uint64_t i = blockIdx.x * (THREADS / WARP) + warp_id(); i < count; i += static_cast<uint64_t>(gridDim.x) * (THREADS / WARP)) {
+  for (uint64_t i = blockIdx.x * (THREADS / WARP) + warp_id(); i < count;
+       i += static_cast<uint64_t>(gridDim.x) * (THREADS / WARP)) {
     const wm_tile tile = search.tiles[i];
-    const unsigned near = __ballot_sync(ALL_LANES, lattice.near(search.box(tile.x), search.atom(tile.y, lane_id())));
+    const unsigned near =
+        __ballot_sync(ALL_LANES, lattice.near(search.box(tile.x), search.atom(tile.y, lane_id())));
     if (lane_id() == 0)
       search.flags[i] = tile_flags(tile, near);
   }
@@ -93,7 +101,8 @@ unsigned limited_grid(uint64_t items, uint64_t per_block) {
 
 template <typename T> void find_tiles(const wm_neighbors_args &args, cudaStream_t stream) {
   const Search<T> search(args);
-  const uint64_t begin = triangle(search.blocks - search.y_end), end = triangle(search.blocks - search.y_begin);
+  const uint64_t begin = triangle(search.blocks - search.y_end),
+                 end = triangle(search.blocks - search.y_begin);
   {
     const Range range("neighbors.bounds");
     bound_blocks<<<grid_for(search.blocks, BOUNDS_THREADS), BOUNDS_THREADS, 0, stream>>>(search);
@@ -103,7 +112,8 @@ template <typename T> void find_tiles(const wm_neighbors_args &args, cudaStream_
     test_pairs<<<limited_grid(end - begin, BATCH), THREADS, 0, stream>>>(search, begin, end);
   }
   const Range range("neighbors.flags");
-  flag_tiles<<<limited_grid(std::min(search.capacity, end - begin), THREADS / 4), THREADS, 0, stream>>>(search);
+  flag_tiles<<<limited_grid(std::min(search.capacity, end - begin), THREADS / 4), THREADS, 0,
+               stream>>>(search);
 }
 
 size_t workspace_bytes(const wm_neighbors_args &) { return 0; }

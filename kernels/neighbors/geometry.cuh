@@ -1,6 +1,6 @@
-// Boxes and periodic distances. The lattice is triangular, so translations can be tried axis by axis:
-// those along c that bring z near enough, for each of them those along b, and then the best along a.
-// Rounding each axis once would miss pairs in a skewed cell.
+// Boxes and periodic distances. The lattice is triangular, so translations can be tried axis by
+// axis: those along c that bring z near enough, for each of them those along b, and then the best
+// along a. Rounding each axis once would miss pairs in a skewed cell.
 #pragma once
 
 #include <math.h>
@@ -53,7 +53,8 @@ template <typename T> struct Lattice {
   T cutoff;
   bool skewed, valid;
 
-  __device__ Lattice(const T *box, T cutoff_) : ax(box[0]), bx(box[3]), by(box[4]), cx(box[6]), cy(box[7]), cz(box[8]), cutoff(cutoff_) {
+  __device__ Lattice(const T *box, T cutoff_)
+      : ax(box[0]), bx(box[3]), by(box[4]), cx(box[6]), cy(box[7]), cz(box[8]), cutoff(cutoff_) {
     skewed = bx != 0 || cx != 0 || cy != 0;
     const bool open = !skewed && ax == 0 && by == 0 && cz == 0;
     over_ax = open ? 0 : 1 / ax;
@@ -64,9 +65,10 @@ template <typename T> struct Lattice {
     const T normal_a = Vec<T>{1, bx * over_by, (bx * over_by * cy - cx) * over_cz}.norm2();
     const T normal_b = Vec<T>{0, 1, cy * over_cz}.norm2();
     const T least = 4 * cutoff * cutoff * (1 - T(0x1p-20));
-    valid = box[1] == 0 && box[2] == 0 && box[5] == 0 &&
-            (open || (ax > 0 && by > 0 && cz > 0 && isfinite(ax + by + cz) && ax * ax >= least * normal_a &&
-                      by * by >= least * normal_b && cz * cz >= least));
+    valid =
+        box[1] == 0 && box[2] == 0 && box[5] == 0 &&
+        (open || (ax > 0 && by > 0 && cz > 0 && isfinite(ax + by + cz) &&
+                  ax * ax >= least * normal_a && by * by >= least * normal_b && cz * cz >= least));
   }
 
   __device__ Vec<T> shifted(Vec<T> p, T i, T j, T k) const {
@@ -78,7 +80,8 @@ template <typename T> struct Lattice {
     return shifted(p, floor(a), floor(b), floor(c));
   }
 
-  // The shortest image of a difference, or NaN if it is too large for its type to place in the cell.
+  // The shortest image of a difference, or NaN if it is too large for its type to place in the
+  // cell.
   __device__ Vec<T> nearest(Vec<T> d) const {
     const T k = rint(d.z * over_cz), j = rint((d.y - k * cy) * over_by);
     const Vec<T> rounded = shifted(d, rint((d.x - k * cx - j * bx) * over_ax), j, k);
@@ -97,7 +100,8 @@ template <typename T> struct Lattice {
     return best;
   }
 
-  // Whether some image of the difference `d` is nearer than `reach` to the box of half-size `extent`.
+  // Whether some image of the difference `d` is nearer than `reach` to the box of half-size
+  // `extent`.
   __device__ __forceinline__ bool within(Vec<T> d, Vec<T> extent, T reach) const {
     const auto close = [=](Vec<T> image) {
       const Vec<T> gap = Vec<T>{fabs(image.x), fabs(image.y), fabs(image.z)} - extent;
@@ -105,7 +109,8 @@ template <typename T> struct Lattice {
     };
     if (skewed)
       return any_image(d, extent.y + reach, extent.z + reach, close);
-    return close({d.x - ax * rint(d.x * over_ax), d.y - by * rint(d.y * over_by), d.z - cz * rint(d.z * over_cz)});
+    return close({d.x - ax * rint(d.x * over_ax), d.y - by * rint(d.y * over_by),
+                  d.z - cz * rint(d.z * over_cz)});
   }
 
   __device__ __forceinline__ bool near(Box<T> a, Box<T> b) const {
@@ -116,13 +121,16 @@ template <typename T> struct Lattice {
   }
 
 private:
-  // Tries the images with |y| <= reach_y and |z| <= reach_z, each at its best x, until one is accepted.
-  template <typename Accept> __device__ bool any_image(Vec<T> d, T reach_y, T reach_z, Accept accept) const {
+  // Tries the images with |y| <= reach_y and |z| <= reach_z, each at its best x, until one is
+  // accepted.
+  template <typename Accept>
+  __device__ bool any_image(Vec<T> d, T reach_y, T reach_z, Accept accept) const {
     T k = ceil((d.z - reach_z) * over_cz);
     for (int ks = static_cast<int>(floor((d.z + reach_z) * over_cz) - k); ks >= 0; ks--, k++) {
       const Vec<T> layer = shifted(d, 0, 0, k);
       T j = ceil((layer.y - reach_y) * over_by);
-      for (int js = static_cast<int>(floor((layer.y + reach_y) * over_by) - j); js >= 0; js--, j++) {
+      for (int js = static_cast<int>(floor((layer.y + reach_y) * over_by) - j); js >= 0;
+           js--, j++) {
         const T x = layer.x - j * bx;
         if (accept(Vec<T>{x - ax * rint(x * over_ax), layer.y - j * by, layer.z}))
           return true;

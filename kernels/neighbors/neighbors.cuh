@@ -22,22 +22,27 @@ template <typename T> struct Search {
   wm_neighbors_result *result;
 
   explicit Search(const wm_neighbors_args &args)
-      : atoms(args.n), capacity(args.capacity), blocks(static_cast<uint32_t>(wm_block_count(args.n))),
+      : atoms(args.n), capacity(args.capacity),
+        blocks(static_cast<uint32_t>(wm_block_count(args.n))),
         y_begin(static_cast<uint32_t>(std::min<uint64_t>(args.y_begin, blocks))),
-        y_end(static_cast<uint32_t>(std::min<uint64_t>(args.y_end, blocks))), cutoff(static_cast<T>(args.cutoff)),
-        positions(static_cast<const T *>(args.positions)), cell(static_cast<const T *>(args.box)),
-        centers(static_cast<T *>(args.centers)), extents(static_cast<T *>(args.extents)), tiles(args.tiles),
-        flags(args.flags), result(args.result) {}
+        y_end(static_cast<uint32_t>(std::min<uint64_t>(args.y_end, blocks))),
+        cutoff(static_cast<T>(args.cutoff)), positions(static_cast<const T *>(args.positions)),
+        cell(static_cast<const T *>(args.box)), centers(static_cast<T *>(args.centers)),
+        extents(static_cast<T *>(args.extents)), tiles(args.tiles), flags(args.flags),
+        result(args.result) {}
 
   __device__ Lattice<T> lattice() const { return {cell, cutoff}; }
-  __device__ Box<T> box(uint32_t block) const { return {Vec<T>::load(centers, block), Vec<T>::load(extents, block)}; }
+  __device__ Box<T> box(uint32_t block) const {
+    return {Vec<T>::load(centers, block), Vec<T>::load(extents, block)};
+  }
   __device__ void set_box(uint32_t block, Box<T> bounds) const {
     bounds.center.store(centers, block);
     bounds.extent.store(extents, block);
   }
   // A short last block repeats its last atom.
   __device__ Vec<T> atom(uint32_t block, int index) const {
-    return Vec<T>::load(positions, min(static_cast<uint64_t>(block) * WM_BLOCK_ATOMS + index, atoms - 1));
+    return Vec<T>::load(positions,
+                        min(static_cast<uint64_t>(block) * WM_BLOCK_ATOMS + index, atoms - 1));
   }
   // Reserves room for tiles and returns the first position, which may be past the capacity.
   __device__ uint64_t reserve(uint32_t count) const {

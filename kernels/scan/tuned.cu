@@ -1,9 +1,9 @@
 // A scan in one launch. A block stages a tile in shared memory, sums it, looks back for the sum of
 // the tiles before, and rewrites the tile in place.
-// Bound by memory: one read and one write of each element. Tiles are large so that memory stays busy
-// while blocks wait.
-// A block waits only for tiles with lower tickets, which are running or done (see lookback.cuh), and
-// reads its whole tile before it writes, so the output may be the input.
+// Bound by memory: one read and one write of each element. Tiles are large so that memory stays
+// busy while blocks wait. A block waits only for tiles with lower tickets, which are running or
+// done (see lookback.cuh), and reads its whole tile before it writes, so the output may be the
+// input.
 #include "kernels/common/lookback.cuh"
 #include "kernels/common/stage.cuh"
 #include "kernels/common/tuning.cuh"
@@ -37,17 +37,14 @@ __device__ __forceinline__ T scan_chunk(Chunk<T> &chunk, T before, bool inclusiv
 
 template <typename T, int THREADS, int CHUNKS>
 __global__ void __launch_bounds__(THREADS, 1)
-    scan_single_pass(const T *in, T *out, uint64_t n, bool inclusive, T *total, LookBack tree, int ahead) {
+    scan_single_pass(const T *in, T *out, uint64_t n, bool inclusive, T *total, LookBack tree,
+                     bool prefetching) {
   constexpr uint32_t SIZE = THREADS * CHUNKS * Chunk<T>::SIZE;
   T *const tile = dynamic_shared<T>();
   Chunk<T> *const own = dynamic_shared<Chunk<T>>() + threadIdx.x * CHUNKS;
 
-  // Tickets follow block numbers closely, so this hides the ticket's round trip.
-  if (threadIdx.x == WARP && ahead >= 0) {
-    if (blockIdx.x < ahead)
-      prefetch(in + static_cast<uint64_t>(blockIdx.x) * SIZE, tile_count(n, blockIdx.x, SIZE));
-    prefetch(in + static_cast<uint64_t>(blockIdx.x + ahead) * SIZE, tile_count(n, blockIdx.x + ahead, SIZE));
-  }
+  if (prefetching)
+    prefetch_tile(in, n, SIZE);
   Loader<THREADS> loader;
   const Ticket ticket = tree.take_ticket();
   const uint64_t begin = static_cast<uint64_t>(ticket.tile) * SIZE;
@@ -60,6 +57,7 @@ __global__ void __launch_bounds__(THREADS, 1)
   for (int i = 0; i < CHUNKS; i++)
     sum = Plus{}(sum, chunk_sum(Chunk<T>(own[i])));
   const Scanned<T> sums = block_scan<THREADS>(sum);
+  tree.announce(ticket, sums.total);
   const T before_tile = tree.prefix<THREADS>(ticket, sums.total);
   if (total && ticket.tile == gridDim.x - 1 && threadIdx.x == 0)
     *total = Plus{}(before_tile, sums.total);
@@ -90,7 +88,7 @@ wm_status launch(const wm_scan_args &args, wm_workspace workspace, cudaStream_t 
     return WM_ERROR_WORKSPACE;
   launch_shared(scan_single_pass<T, S::THREADS, S::CHUNKS>, tiles, S::THREADS, S::BYTES, stream,
                 static_cast<const T *>(args.in), static_cast<T *>(args.out), args.n, args.inclusive,
-                static_cast<T *>(args.total), tree, 0);
+                static_cast<T *>(args.total), tree, S::PREFETCH);
   return launch_status();
 }
 

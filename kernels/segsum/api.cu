@@ -8,8 +8,10 @@ size_t wm_segsum_workspace_bytes(wm_algorithm algorithm, uint64_t max_n) {
   return SEGSUM.workspace_bytes(algorithm, largest);
 }
 
-wm_status wm_segsum(wm_algorithm algorithm, const wm_segsum_args *args, wm_workspace workspace, wm_stream stream) {
-  if (!args || !args->run_count || (args->n && !(args->keys && args->values && args->run_keys && args->run_sums)))
+wm_status wm_segsum(wm_algorithm algorithm, const wm_segsum_args *args, wm_workspace workspace,
+                    wm_stream stream) {
+  if (!args || !args->run_count ||
+      (args->n && !(args->keys && args->values && args->run_keys && args->run_sums)))
     return WM_ERROR_ARGUMENT;
   if (args->n > WM_SEGSUM_MAX_N)
     return WM_ERROR_LIMIT;

@@ -1,8 +1,8 @@
 // Sums by key with segmented warp scans. On a fixed grid, each warp reduces its strip to a carry; a
-// second launch scans the carries and walks the strips again, and the lane at a run's end writes it.
-// Bound by latency: 32 blocks keep few loads in flight, and the input is read twice.
-// Race-free and reproducible because each run has one writer and the additions have a fixed order.
-// Carries are doubles, so that the error does not grow with a strip's length.
+// second launch scans the carries and walks the strips again, and the lane at a run's end writes
+// it. Bound by latency: 32 blocks keep few loads in flight, and the input is read twice. Race-free
+// and reproducible because each run has one writer and the additions have a fixed order. Carries
+// are doubles, so that the error does not grow with a strip's length.
 #include "kernels/common/strip.cuh"
 #include "kernels/device/block.cuh"
 #include "kernels/segsum/segsum.cuh"

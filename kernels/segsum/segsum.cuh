@@ -7,8 +7,8 @@ namespace wm {
 
 extern const Algorithm<wm_segsum_args> SEGSUM_CLASSIC, SEGSUM_TUNED;
 
-// A stretch of the input: how many runs start in it, and the sum since the last start. Adding two never
-// mixes the values of different runs.
+// A stretch of the input: how many runs start in it, and the sum since the last start. Adding two
+// never mixes the values of different runs.
 template <typename Count, typename Sum> struct __attribute__((packed, aligned(4))) Segment {
   Count starts;
   Sum sum;

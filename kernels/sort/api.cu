@@ -8,7 +8,7 @@ static bool valid(const wm_sort_args &args) {
          (args.n == 0 || (args.keys && args.values && args.sorted_keys && args.sorted_values &&
                           args.keys != args.sorted_keys && args.values != args.sorted_values));
 }
- 
+
 size_t wm_sort_workspace_bytes(wm_algorithm algorithm, wm_type type, uint64_t max_n) {
   wm_sort_args largest{};
   largest.type = type;
@@ -16,7 +16,8 @@ size_t wm_sort_workspace_bytes(wm_algorithm algorithm, wm_type type, uint64_t ma
   return SORT.workspace_bytes(algorithm, largest);
 }
 
-wm_status wm_sort(wm_algorithm algorithm, const wm_sort_args *args, wm_workspace workspace, wm_stream stream) {
+wm_status wm_sort(wm_algorithm algorithm, const wm_sort_args *args, wm_workspace workspace,
+                  wm_stream stream) {
   if (!args || !valid(*args))
     return WM_ERROR_ARGUMENT;
   if (args->n > WM_SORT_MAX_N)

@@ -1,8 +1,8 @@
-// A least-significant-digit radix sort after PhysX: 4-bit digits, and two launches a pass on 32 blocks.
-// The first counts each block's digits; the second ranks its keys with a scan and scatters them.
-// Bound by latency: 32 blocks use a small part of the card.
-// Race-free and stable because the counts give each block and digit its own part of the output. Keys
-// past the end are never counted, so no padding value can be mistaken for a key.
+// A least-significant-digit radix sort after PhysX: 4-bit digits, and two launches a pass on 32
+// blocks. The first counts each block's digits; the second ranks its keys with a scan and scatters
+// them. Bound by latency: 32 blocks use a small part of the card. Race-free and stable because the
+// counts give each block and digit its own part of the output. Keys past the end are never counted,
+// so no padding value can be mistaken for a key.
 #include "kernels/common/strip.cuh"
 #include "kernels/device/block.cuh"
 #include "kernels/sort/sort.cuh"
@@ -29,7 +29,8 @@ struct Counters {
 
 // `counts` is indexed by digit, then by block: the order of the output.
 template <typename Key>
-__global__ void __launch_bounds__(THREADS) count_digits(const Key *keys, uint64_t n, Digit digit, uint32_t *counts) {
+__global__ void __launch_bounds__(THREADS)
+    count_digits(const Key *keys, uint64_t n, Digit digit, uint32_t *counts) {
   __shared__ uint32_t histogram[DIGITS];
   if (threadIdx.x < DIGITS)
     histogram[threadIdx.x] = 0;
@@ -45,7 +46,8 @@ __global__ void __launch_bounds__(THREADS) count_digits(const Key *keys, uint64_
 
 template <typename Key>
 __global__ void __launch_bounds__(THREADS)
-    scatter_digits(const Key *keys, const uint32_t *values, uint64_t n, Digit digit, const uint32_t *counts, Pairs<Key> out) {
+    scatter_digits(const Key *keys, const uint32_t *values, uint64_t n, Digit digit,
+                   const uint32_t *counts, Pairs<Key> out) {
   static_assert(DIGITS * CLASSIC_BLOCKS == 2 * THREADS, "each thread scans two counts");
   __shared__ uint32_t next[DIGITS];
   const unsigned even = 2 * threadIdx.x;
@@ -87,10 +89,12 @@ struct Layout {
   uint32_t *values;
   Layout(Carver &carver, const wm_sort_args &args)
       : counts(carver.take<uint32_t>(static_cast<uint64_t>(DIGITS) * CLASSIC_BLOCKS)),
-        keys(carver.take<char>(args.n * wm_type_bytes(args.type))), values(carver.take<uint32_t>(args.n)) {}
+        keys(carver.take<char>(args.n * wm_type_bytes(args.type))),
+        values(carver.take<uint32_t>(args.n)) {}
 };
 
-template <typename Key> void sort(const wm_sort_args &args, const Layout &layout, cudaStream_t stream) {
+template <typename Key>
+void sort(const wm_sort_args &args, const Layout &layout, cudaStream_t stream) {
   const Pairs<Key> sides[] = {{static_cast<Key *>(args.sorted_keys), args.sorted_values},
                               {reinterpret_cast<Key *>(layout.keys), layout.values}};
   const Key *keys = static_cast<const Key *>(args.keys);
@@ -102,7 +106,8 @@ template <typename Key> void sort(const wm_sort_args &args, const Layout &layout
     const Digit digit(args.begin_bit + pass * BITS, args.end_bit, BITS);
     const Pairs<Key> out = sides[(passes - 1 - pass) % 2];
     count_digits<<<CLASSIC_BLOCKS, THREADS, 0, stream>>>(keys, args.n, digit, layout.counts);
-    scatter_digits<<<CLASSIC_BLOCKS, THREADS, 0, stream>>>(keys, values, args.n, digit, layout.counts, out);
+    scatter_digits<<<CLASSIC_BLOCKS, THREADS, 0, stream>>>(keys, values, args.n, digit,
+                                                           layout.counts, out);
     keys = out.keys;
     values = out.values;
   }

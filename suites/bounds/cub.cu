@@ -27,11 +27,14 @@ struct ToOutput {
 
 } // namespace
 
-cudaError_t run_cub(const wm_bounds_args &args, void *workspace, size_t &bytes, cudaStream_t stream) {
-  const auto out = thrust::make_transform_output_iterator(static_cast<TwoCorners *>(args.box), ToOutput{args.n == 0});
+cudaError_t run_cub(const wm_bounds_args &args, void *workspace, size_t &bytes,
+                    cudaStream_t stream) {
+  const auto out = thrust::make_transform_output_iterator(static_cast<TwoCorners *>(args.box),
+                                                          ToOutput{args.n == 0});
   return with_count(args.n, [&](auto n) {
-    return cub::DeviceReduce::TransformReduce(workspace, bytes, static_cast<const float4 *>(args.points), out, n, Plus{},
-                                              ToCorners{}, Corners::none(), stream);
+    return cub::DeviceReduce::TransformReduce(workspace, bytes,
+                                              static_cast<const float4 *>(args.points), out, n,
+                                              Plus{}, ToCorners{}, Corners::none(), stream);
   });
 }
 

@@ -13,14 +13,17 @@ struct Below {
 
 } // namespace
 
-cudaError_t run_cub(const wm_compact_args &args, void *workspace, size_t &bytes, cudaStream_t stream) {
+cudaError_t run_cub(const wm_compact_args &args, void *workspace, size_t &bytes,
+                    cudaStream_t stream) {
   const auto n = static_cast<int64_t>(args.n); // CUB takes no other count here
   const auto by_flags = [&](size_t &size) {
-    return cub::DeviceSelect::Flagged(workspace, size, args.in, args.flags, args.out, args.count, n, stream);
+    return cub::DeviceSelect::Flagged(workspace, size, args.in, args.flags, args.out, args.count, n,
+                                      stream);
   };
   if (args.flags && workspace)
     return by_flags(bytes);
-  const cudaError_t error = cub::DeviceSelect::If(workspace, bytes, args.in, args.out, args.count, n, Below{args.below}, stream);
+  const cudaError_t error = cub::DeviceSelect::If(workspace, bytes, args.in, args.out, args.count,
+                                                  n, Below{args.below}, stream);
   size_t flagged_bytes = 0; // a size query has no pointers to tell the two apart
   if (!workspace && by_flags(flagged_bytes) == cudaSuccess)
     bytes = std::max(bytes, flagged_bytes);

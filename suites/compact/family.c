@@ -8,14 +8,20 @@ enum { IN, FLAGS, OUT, COUNT };
 
 static const wm_axis AXES[] = {
     {"keep", "the share of items kept", .initial = 0.5, .high = 1, .flags = WM_AXIS_REAL},
-    {"by", "what selects an item: being below a limit, or a byte", .choices = "predicate,flags", .flags = WM_AXIS_MINOR},
-    {"data", "which items are kept: random ones, or only the last", .choices = "random,last", .flags = WM_AXIS_MINOR | WM_AXIS_GENERATOR},
+    {"by", "what selects an item: being below a limit, or a byte", .choices = "predicate,flags",
+     .flags = WM_AXIS_MINOR},
+    {"data", "which items are kept: random ones, or only the last", .choices = "random,last",
+     .flags = WM_AXIS_MINOR | WM_AXIS_GENERATOR},
     {0}};
 
 wm_compact_args wm_compact_args_of(const wm_call *call) {
   const wm_case *const c = call->c;
-  return (wm_compact_args){.n = c->n, .in = call->data[IN], .flags = c->axis[BY] != 0 ? call->data[FLAGS] : NULL,
-                           .below = (uint64_t)(c->axis[KEEP] * 0x1p32), .out = call->data[OUT], .count = call->data[COUNT]};
+  return (wm_compact_args){.n = c->n,
+                           .in = call->data[IN],
+                           .flags = c->axis[BY] != 0 ? call->data[FLAGS] : NULL,
+                           .below = (uint64_t)(c->axis[KEEP] * 0x1p32),
+                           .out = call->data[OUT],
+                           .count = call->data[COUNT]};
 }
 
 static bool describe(wm_case *c, wm_error *error) {
@@ -62,8 +68,17 @@ static void compare(const wm_case *c, const wm_views *views, wm_verdict *verdict
 
 LIBRARY_ADAPTER(compact, classic, WM_CLASSIC, wm_compact_workspace_bytes(algorithm, c->n))
 
-static const wm_impl IMPLS[] = {LIBRARY_IMPL(compact, classic, WM_REPRODUCIBLE, NULL), CUB_IMPL(compact), {0}};
+static const wm_impl IMPLS[] = {
+    LIBRARY_IMPL(compact, classic, WM_REPRODUCIBLE, NULL), CUB_IMPL(compact), {0}};
 
-static const wm_family FAMILIES[] = {{.name = "compact", .help = "stable selection of u32 items", .axes = AXES, .describe = describe, .generate = generate, .reference = reference, .compare = compare, .item = "items"}, {0}};
+static const wm_family FAMILIES[] = {{.name = "compact",
+                                      .help = "stable selection of u32 items",
+                                      .axes = AXES,
+                                      .describe = describe,
+                                      .generate = generate,
+                                      .reference = reference,
+                                      .compare = compare,
+                                      .item = "items"},
+                                     {0}};
 
 const wm_plugin COMPACT_PLUGIN = {WM_PLUGIN_VERSION, IMPLS, FAMILIES};

@@ -17,17 +17,22 @@ struct Cub {
                      cub_bytes(wm_segsum_args{n, nullptr, nullptr, nullptr, nullptr, nullptr}),
                      cub_bytes(wm_compact_args{n, nullptr, nullptr, 0, nullptr, nullptr})});
   }
-  template <typename Args> static wm_status run(const Args &args, wm_workspace workspace, wm_stream stream) {
-    return run_cub(args, workspace.memory, workspace.bytes, stream) == cudaSuccess ? WM_OK : WM_ERROR_CUDA;
+  template <typename Args>
+  static wm_status run(const Args &args, wm_workspace workspace, wm_stream stream) {
+    return run_cub(args, workspace.memory, workspace.bytes, stream) == cudaSuccess ? WM_OK
+                                                                                   : WM_ERROR_CUDA;
   }
 };
 
 } // namespace
 
-cudaError_t run_cub(const wm_contacts_args &args, void *workspace, size_t &bytes, cudaStream_t stream) {
+cudaError_t run_cub(const wm_contacts_args &args, void *workspace, size_t &bytes,
+                    cudaStream_t stream) {
   if (!workspace)
     bytes = composed_bytes<Cub>(args);
-  return !workspace || run_composed<Cub>(args, {workspace, bytes}, stream) == WM_OK ? cudaSuccess : cudaErrorInvalidValue;
+  return !workspace || run_composed<Cub>(args, {workspace, bytes}, stream) == WM_OK
+             ? cudaSuccess
+             : cudaErrorInvalidValue;
 }
 
 } // namespace wm

@@ -16,9 +16,11 @@ static bool read_id(const cJSON *object, const char *key, uint64_t *id, wm_error
   if (cJSON_IsString(item) && parse_whole(item->valuestring, id))
     return true;
   if (number >= 0x1p53)
-    return wm_fail(error, "%s: a number of 2^53 or more loses digits in JSON; write it in quotes", key);
+    return wm_fail(error, "%s: a number of 2^53 or more loses digits in JSON; write it in quotes",
+                   key);
   if (!(number >= 0) || number != floor(number))
-    return wm_fail(error, "%s: %s", key, item ? "expected a whole number from 0 to 2^64 - 1" : "missing");
+    return wm_fail(error, "%s: %s", key,
+                   item ? "expected a whole number from 0 to 2^64 - 1" : "missing");
   *id = (uint64_t)number;
   return true;
 }
@@ -30,7 +32,9 @@ static bool read_float(const cJSON *object, const char *key, float *value, wm_er
   *value = special >= 0 ? SPECIALS[special] : (float)cJSON_GetNumberValue(item);
   if (special >= 0 || isfinite(*value))
     return true;
-  return wm_fail(error, "%s: %s", key, item ? "expected a number that fits a float, or \"inf\", \"-inf\" or \"nan\"" : "missing");
+  return wm_fail(error, "%s: %s", key,
+                 item ? "expected a number that fits a float, or \"inf\", \"-inf\" or \"nan\""
+                      : "missing");
 }
 
 static void widen_hint(wm_contacts_hint *hint, uint64_t body) {
@@ -44,20 +48,25 @@ static bool read_step(contact_file *file, uint32_t step, const cJSON *list, wm_e
   uint64_t count = 0;
   for (const cJSON *item = list->child; item; item = item->next, count++) {
     wm_contact *const contact = &contacts[count];
-    if (!json_check_keys(item, "a,b,shape,force,threshold,total", error) || !read_id(item, "a", &contact->a, error) ||
-        !read_id(item, "b", &contact->b, error) || !read_id(item, "shape", &contact->shape, error) ||
-        !read_float(item, "force", &contact->force, error) || !read_float(item, "threshold", &contact->threshold, error))
+    if (!json_check_keys(item, "a,b,shape,force,threshold,total", error) ||
+        !read_id(item, "a", &contact->a, error) || !read_id(item, "b", &contact->b, error) ||
+        !read_id(item, "shape", &contact->shape, error) ||
+        !read_float(item, "force", &contact->force, error) ||
+        !read_float(item, "threshold", &contact->threshold, error))
       return fail_within(error, "steps[%u][%ju]", step, (uintmax_t)count);
     widen_hint(&file->hint, contact->a);
     widen_hint(&file->hint, contact->b);
   }
   file->starts[step + 1] = file->starts[step] + count;
   const uint64_t repeat = contacts_first_duplicate(contacts, count);
-  return repeat == count ||
-         wm_fail(error, "steps[%u][%ju]: a duplicate: this step already has a contact with these a, b and shape", step, (uintmax_t)repeat);
+  return repeat == count || wm_fail(error,
+                                    "steps[%u][%ju]: a duplicate: this step already has a contact "
+                                    "with these a, b and shape",
+                                    step, (uintmax_t)repeat);
 }
 
-static bool count_steps(const cJSON *steps, uint32_t *step_count, uint64_t *total, uint64_t *largest, wm_error *error) {
+static bool count_steps(const cJSON *steps, uint32_t *step_count, uint64_t *total,
+                        uint64_t *largest, wm_error *error) {
   if (!cJSON_IsArray(steps) || !steps->child)
     return wm_fail(error, "steps: expected a list of at least one step");
   for (const cJSON *step = steps->child; step; step = step->next, ++*step_count) {
@@ -85,8 +94,10 @@ static contact_file *read_root(const cJSON *root, uint64_t *n, wm_error *error) 
     wm_fail(error, "dt: expected a finite time that is not negative");
     return NULL;
   }
-  contact_file *const file = allocate(1, sizeof *file + total * sizeof(wm_contact) + (step_count + 1) * sizeof(uint64_t));
-  *file = (contact_file){.dt = dt, .step_count = step_count, .starts = (void *)(file->contacts + total)};
+  contact_file *const file =
+      allocate(1, sizeof *file + total * sizeof(wm_contact) + (step_count + 1) * sizeof(uint64_t));
+  *file = (contact_file){
+      .dt = dt, .step_count = step_count, .starts = (void *)(file->contacts + total)};
   uint32_t step = 0;
   for (const cJSON *list = steps->child; list; list = list->next)
     if (!read_step(file, step++, list, error)) {

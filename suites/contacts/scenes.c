@@ -13,10 +13,12 @@ static uint64_t body_count(contact_scene scene, uint64_t n) {
 wm_contacts_hint scene_hint(contact_scene scene, uint64_t n) {
   if (scene == SCENE_WIDE)
     return (wm_contacts_hint){UINT32_MAX, UINT32_MAX};
-  return (wm_contacts_hint){(uint32_t)body_count(scene, n) - 1, scene == SCENE_LINKS ? LINKS - 1 : 0};
+  return (wm_contacts_hint){(uint32_t)body_count(scene, n) - 1,
+                            scene == SCENE_LINKS ? LINKS - 1 : 0};
 }
 
-/* A permutation of [0, n): an invertible mix of the next power of two, repeated until it lands inside. */
+/* A permutation of [0, n): an invertible mix of the next power of two, repeated until it lands
+ * inside. */
 static uint64_t shuffled(uint64_t key, uint64_t i, uint64_t n) {
   const int bits = 64 - __builtin_clzll(n | 1);
   const uint64_t mask = ((uint64_t)1 << bits) - 1;
@@ -29,7 +31,8 @@ static uint64_t shuffled(uint64_t key, uint64_t i, uint64_t n) {
   return i;
 }
 
-/* Half the pairs are over their threshold. One in five draws again in each step, so nine in ten persist. */
+/* Half the pairs are over their threshold. One in five draws again in each step, so nine in ten
+ * persist. */
 static bool is_over(uint64_t pair_key, uint32_t step) {
   while (step > 0 && wm_random(pair_key, 10 + 2 * (uint64_t)step) % 5 != 0)
     step--;
@@ -45,9 +48,12 @@ static uint64_t body_of(contact_scene scene, uint64_t random, uint64_t bodies) {
 static wm_contact make_contact(contact_scene scene, const wm_case *c, uint64_t id, float dt) {
   const uint32_t step = scene == SCENE_UNCHANGED && c->step < SCENE_STEPS ? 0 : c->step;
   const uint64_t world = wm_random(1, c->seed), bodies = body_count(scene, c->n);
-  const uint64_t pair = scene == SCENE_GIANT ? 0 : wm_random(world, id) % max_u64(1, c->n / CONTACTS_PER_PAIR);
-  const uint64_t pair_key = wm_random(world + 1, pair), own_key = wm_random(wm_random(world + 2, step), id);
-  wm_contact contact = {.shape = 0x7F0000000000U + 48 * (scene == SCENE_CHURN ? id + step * c->n : id),
+  const uint64_t pair =
+      scene == SCENE_GIANT ? 0 : wm_random(world, id) % max_u64(1, c->n / CONTACTS_PER_PAIR);
+  const uint64_t pair_key = wm_random(world + 1, pair),
+                 own_key = wm_random(wm_random(world + 2, step), id);
+  wm_contact contact = {.shape =
+                            0x7F0000000000U + 48 * (scene == SCENE_CHURN ? id + step * c->n : id),
                         .a = body_of(scene, wm_random(pair_key, 0), bodies),
                         .b = body_of(scene, wm_random(pair_key, 1), bodies),
                         .total = -1,

@@ -3,12 +3,15 @@
 
 #include "suites/eigen/matrix.h"
 
-static matrix_row wilkinson(uint64_t n, uint64_t i) { return (matrix_row){fabs((double)i - (double)(n - 1) / 2), 1}; }
+static matrix_row wilkinson(uint64_t n, uint64_t i) {
+  return (matrix_row){fabs((double)i - (double)(n - 1) / 2), 1};
+}
 
 matrix_row generate_row(matrix_kind kind, wm_type type, uint64_t n, uint64_t i, uint64_t key) {
   enum { GLUED_BLOCK = 21 };
   const bool single = type == WM_F32;
-  const matrix_row random = {2 * wm_random_unit(key, 2 * i) - 1, 2 * wm_random_unit(key, 2 * i + 1) - 1};
+  const matrix_row random = {2 * wm_random_unit(key, 2 * i) - 1,
+                             2 * wm_random_unit(key, 2 * i + 1) - 1};
   const int grade = -(int)((single ? 40 : 100) * i / n);
   switch (kind) {
   case MATRIX_RANDOM:
@@ -20,7 +23,8 @@ matrix_row generate_row(matrix_kind kind, wm_type type, uint64_t n, uint64_t i, 
   case MATRIX_WILKINSON:
     return wilkinson(n, i);
   case MATRIX_GLUED:
-    return (matrix_row){wilkinson(GLUED_BLOCK, i % GLUED_BLOCK).diagonal, (i + 1) % GLUED_BLOCK ? 1 : 1e-7};
+    return (matrix_row){wilkinson(GLUED_BLOCK, i % GLUED_BLOCK).diagonal,
+                        (i + 1) % GLUED_BLOCK ? 1 : 1e-7};
   case MATRIX_GRADED:
     return (matrix_row){scalbn(random.diagonal, grade), scalbn(random.right, grade)};
   case MATRIX_DIAGONAL:
@@ -32,7 +36,8 @@ matrix_row generate_row(matrix_kind kind, wm_type type, uint64_t n, uint64_t i, 
   case MATRIX_HUGE:
     return (matrix_row){0, single ? 2e19 : 2e154};
   case MATRIX_TINY:
-    return (matrix_row){scalbn(random.diagonal + 3, single ? -124 : -1020), scalbn(random.right, single ? -124 : -1020)};
+    return (matrix_row){scalbn(random.diagonal + 3, single ? -124 : -1020),
+                        scalbn(random.right, single ? -124 : -1020)};
   case MATRIX_NULL:
     return (matrix_row){0, 0};
   case MATRIX_NAN:

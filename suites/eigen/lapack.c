@@ -1,4 +1,5 @@
-/* LAPACK's ?sterf, its fastest route to all eigenvalues. It destroys its input, so copying is timed too. */
+/* LAPACK's ?sterf, its fastest route to all eigenvalues. It destroys its input, so copying is timed
+ * too. */
 #include <string.h>
 
 #include "suites/eigen/matrix.h"

@@ -10,7 +10,8 @@ typedef struct {
   double right; /* joins this row and the next */
 } matrix_row;
 
-#define MATRIX_NAMES "random,1-2-1,clement,wilkinson,glued,graded,diagonal,pivot,zeros,huge,tiny,null,nan,overflow"
+#define MATRIX_NAMES                                                                               \
+  "random,1-2-1,clement,wilkinson,glued,graded,diagonal,pivot,zeros,huge,tiny,null,nan,overflow"
 typedef enum {
   MATRIX_RANDOM,
   MATRIX_121,

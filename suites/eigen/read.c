@@ -17,7 +17,8 @@ static bool read_size(text_file *text, uint64_t *n, wm_error *error) {
   if (!word || !parse_whole(word, n) || strtok_r(NULL, SEPARATORS, &rest))
     return text_fail(text, error, "expected the number of rows, alone on the first line");
   return *n <= text->size / SHORTEST_ROW ||
-         text_fail(text, error, "it claims %ju rows, which %zu bytes cannot hold", (uintmax_t)*n, text->size);
+         text_fail(text, error, "it claims %ju rows, which %zu bytes cannot hold", (uintmax_t)*n,
+                   text->size);
 }
 
 static bool read_row(text_file *text, char *line, bool last, matrix_row *row, wm_error *error) {
@@ -27,7 +28,9 @@ static bool read_row(text_file *text, char *line, bool last, matrix_row *row, wm
     words[i] = strtok_r(i ? NULL : line, SEPARATORS, &rest);
   uint64_t number = 0;
   if (!words[2] || words[3] || !parse_whole(words[0], &number))
-    return text_fail(text, error, "expected three values: the row's number, its diagonal entry and the entry to its right");
+    return text_fail(
+        text, error,
+        "expected three values: the row's number, its diagonal entry and the entry to its right");
   for (int i = 1; i <= 2; i++)
     if (!parse_real(words[i], i == 1 ? &row->diagonal : &row->right))
       return text_fail(text, error, "'%s' is not a finite number", words[i]);
@@ -40,11 +43,14 @@ static bool read_rows(text_file *text, uint64_t n, matrix_row *rows, wm_error *e
   for (uint64_t i = 0; i < n; i++) {
     char *const line = text_line(text);
     if (!line)
-      return text_fail(text, error, "the file ends after %ju of its %ju rows", (uintmax_t)i, (uintmax_t)n);
+      return text_fail(text, error, "the file ends after %ju of its %ju rows", (uintmax_t)i,
+                       (uintmax_t)n);
     if (!read_row(text, line, i + 1 == n, &rows[i], error))
       return false;
   }
-  return !text_line(text) || text_fail(text, error, "there are more than the %ju rows that the first line gives", (uintmax_t)n);
+  return !text_line(text) ||
+         text_fail(text, error, "there are more than the %ju rows that the first line gives",
+                   (uintmax_t)n);
 }
 
 void *read_matrix(const char *path, uint64_t *n, wm_error *error) {

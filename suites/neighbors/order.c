@@ -7,7 +7,8 @@
 
 enum { BITS = 13 };
 
-/* Skilling's method: undo each level's reflections and swaps from the top, then read off the Gray code. */
+/* Skilling's method: undo each level's reflections and swaps from the top, then read off the Gray
+ * code. */
 static uint64_t hilbert_key(uint32_t at[3]) {
   for (uint32_t level = 1U << (BITS - 1); level > 1; level /= 2)
     for (int k = 0; k < 3; k++) {
@@ -24,7 +25,8 @@ static uint64_t hilbert_key(uint32_t at[3]) {
   return gray;
 }
 
-/* A position along the cell's sides, in nm, so that the curve's cells are about as wide as they are long. */
+/* A position along the cell's sides, in nm, so that the curve's cells are about as wide as they are
+ * long. */
 static vec unskewed(const lattice *cell, vec p) {
   if (!cell->periodic)
     return p;

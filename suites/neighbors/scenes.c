@@ -17,14 +17,16 @@ static double cube_root(double x) {
 }
 
 static vec point_in_cube(uint64_t key, uint64_t attempt) {
-  return (vec){{wm_random_unit(key, 3 * attempt), wm_random_unit(key, 3 * attempt + 1), wm_random_unit(key, 3 * attempt + 2)}};
+  return (vec){{wm_random_unit(key, 3 * attempt), wm_random_unit(key, 3 * attempt + 1),
+                wm_random_unit(key, 3 * attempt + 2)}};
 }
 
 /* In fractions of the cell's sides. */
 static vec place_atom(atom_scene scene, uint64_t key) {
   static const vec MIDDLE = {{0.5, 0.5, 0.5}};
   vec p = point_in_cube(key, 0);
-  for (uint64_t attempt = 1; scene == SCENE_DROPLET && vec_dot(vec_sub(p, MIDDLE), vec_sub(p, MIDDLE)) > 0.25; attempt++)
+  for (uint64_t attempt = 1;
+       scene == SCENE_DROPLET && vec_dot(vec_sub(p, MIDDLE), vec_sub(p, MIDDLE)) > 0.25; attempt++)
     p = point_in_cube(key, attempt);
   if (scene == SCENE_SLAB)
     p.at[2] *= SLAB_FILL;
@@ -32,7 +34,8 @@ static vec place_atom(atom_scene scene, uint64_t key) {
 }
 
 /* A box too small for the cutoff grows, and so thins the scene. */
-static void choose_box(atom_scene scene, box_kind kind, uint64_t count, double cutoff, double box[9]) {
+static void choose_box(atom_scene scene, box_kind kind, uint64_t count, double cutoff,
+                       double box[9]) {
   static const double UNIT_BOXES[][9] = {[BOX_OPEN] = {1, 0, 0, 0, 1, 0, 0, 0, 1},
                                          [BOX_RECTANGULAR] = {1, 0, 0, 0, 1, 0, 0, 0, 1},
                                          [BOX_TRICLINIC] = {1, 0, 0, 0.5, 1, 0, -0.5, 0.5, 1},
@@ -45,12 +48,14 @@ static void choose_box(atom_scene scene, box_kind kind, uint64_t count, double c
       box[i] *= SLAB_ASPECT / SLAB_FILL;
   }
   const lattice unit = lattice_from(box);
-  const double side = fmax(cube_root((double)count / ATOMS_PER_NM3 / filled), kind == BOX_OPEN ? 0 : 2.01 * cutoff / lattice_width(&unit));
+  const double side = fmax(cube_root((double)count / ATOMS_PER_NM3 / filled),
+                           kind == BOX_OPEN ? 0 : 2.01 * cutoff / lattice_width(&unit));
   for (int i = 0; i < 9; i++)
     box[i] *= side;
 }
 
-molecule *generate_molecule(atom_scene scene, box_kind kind, uint64_t count, double cutoff, uint64_t key) {
+molecule *generate_molecule(atom_scene scene, box_kind kind, uint64_t count, double cutoff,
+                            uint64_t key) {
   if (kind == BOX_AUTO)
     kind = scene == SCENE_DROPLET ? BOX_OPEN : BOX_RECTANGULAR;
   molecule *const system = allocate_large(1, sizeof *system + count * sizeof(vec));
@@ -62,8 +67,11 @@ molecule *generate_molecule(atom_scene scene, box_kind kind, uint64_t count, dou
     const vec fractions = place_atom(scene, wm_random(key, i));
     system->atoms[i] = (vec){{0}};
     for (int k = 0; k < 3; k++) {
-      const double cells_away = scene == SCENE_OUTSIDE && kind != BOX_OPEN ? (double)(wm_random(key + 1, 3 * i + (uint64_t)k) % 7) - 3 : 0;
-      system->atoms[i] = vec_add(system->atoms[i], vec_scale(cell.side[k], fractions.at[k] + cells_away));
+      const double cells_away = scene == SCENE_OUTSIDE && kind != BOX_OPEN
+                                    ? (double)(wm_random(key + 1, 3 * i + (uint64_t)k) % 7) - 3
+                                    : 0;
+      system->atoms[i] =
+          vec_add(system->atoms[i], vec_scale(cell.side[k], fractions.at[k] + cells_away));
     }
   }
   if (kind == BOX_OPEN)

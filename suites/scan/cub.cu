@@ -17,7 +17,8 @@ cudaError_t scan(const wm_scan_args &args, void *workspace, size_t &bytes, cudaS
   const T *const in = static_cast<const T *>(args.in);
   T *const out = static_cast<T *>(args.out), *const total = static_cast<T *>(args.total);
   if (total) // before the scan, which may overwrite its input
-    add_to_total<T><<<1, 1, 0, stream>>>(total, args.n && !args.inclusive ? in + args.n - 1 : nullptr, true);
+    add_to_total<T>
+        <<<1, 1, 0, stream>>>(total, args.n && !args.inclusive ? in + args.n - 1 : nullptr, true);
   const cudaError_t error = with_count(args.n, [&](auto n) {
     using cub::DeviceScan;
     if constexpr (std::is_same_v<T, float4>)

@@ -3,10 +3,12 @@
 
 #include "suites/peer.cuh"
 
-cudaError_t wm::run_cub(const wm_segsum_args &args, void *workspace, size_t &bytes, cudaStream_t stream) {
+cudaError_t wm::run_cub(const wm_segsum_args &args, void *workspace, size_t &bytes,
+                        cudaStream_t stream) {
   return with_count(args.n, [&](auto n) {
-    return cub::DeviceReduce::ReduceByKey(workspace, bytes, args.keys, args.run_keys, args.values, args.run_sums,
-                                          args.run_count, cuda::std::plus<>{}, n, stream);
+    return cub::DeviceReduce::ReduceByKey(workspace, bytes, args.keys, args.run_keys, args.values,
+                                          args.run_sums, args.run_count, cuda::std::plus<>{}, n,
+                                          stream);
   });
 }
 

@@ -10,16 +10,21 @@ enum { UNIFORM, TENTH, STEEP };
 enum { KEYS, VALUES, RUN_KEYS, RUN_SUMS, RUN_COUNT, MARKS };
 
 static const wm_axis AXES[] = {
-    {"run", "the mean length of a geometric run", .initial = 4, .low = 1, .high = 0x1p48, .flags = WM_AXIS_REAL | WM_AXIS_GENERATOR},
-    {"lengths", "geometric runs, those with long ones of a power law among them, or one run", .choices = "geometric,power,giant", .flags = WM_AXIS_MINOR | WM_AXIS_GENERATOR},
-    {"data", "values in [-1, 1), all 0.1, or 2^24 and 1 in turn", .choices = "uniform,tenth,steep", .flags = WM_AXIS_MINOR | WM_AXIS_GENERATOR},
+    {"run", "the mean length of a geometric run", .initial = 4, .low = 1, .high = 0x1p48,
+     .flags = WM_AXIS_REAL | WM_AXIS_GENERATOR},
+    {"lengths", "geometric runs, those with long ones of a power law among them, or one run",
+     .choices = "geometric,power,giant", .flags = WM_AXIS_MINOR | WM_AXIS_GENERATOR},
+    {"data", "values in [-1, 1), all 0.1, or 2^24 and 1 in turn", .choices = "uniform,tenth,steep",
+     .flags = WM_AXIS_MINOR | WM_AXIS_GENERATOR},
     {0}};
 
 static wm_segsum_args args_for(const wm_case *c, void *const *in, void *const *out) {
   return (wm_segsum_args){c->n, in[KEYS], in[VALUES], out[RUN_KEYS], out[RUN_SUMS], out[RUN_COUNT]};
 }
 
-wm_segsum_args wm_segsum_args_of(const wm_call *call) { return args_for(call->c, call->data, call->data); }
+wm_segsum_args wm_segsum_args_of(const wm_call *call) {
+  return args_for(call->c, call->data, call->data);
+}
 
 static bool describe(wm_case *c, wm_error *error) {
   (void)error;
@@ -28,7 +33,8 @@ static bool describe(wm_case *c, wm_error *error) {
   c->buffers[RUN_KEYS] = (wm_buffer){"run_keys", WM_OUTPUT, WM_U32, .count = c->n};
   c->buffers[RUN_SUMS] = (wm_buffer){"run_sums", WM_OUTPUT, WM_F32, .count = c->n};
   c->buffers[RUN_COUNT] = (wm_buffer){"run_count", WM_OUTPUT, WM_U64, .count = 1};
-  c->buffers[MARKS] = (wm_buffer){"marks", WM_EXPECTED, WM_U8, .count = segsum_mark_count(c->n), .columns = sizeof(segsum_mark)};
+  c->buffers[MARKS] = (wm_buffer){"marks", WM_EXPECTED, WM_U8, .count = segsum_mark_count(c->n),
+                                  .columns = sizeof(segsum_mark)};
   c->items = c->n;
   c->bytes = 8 * c->n;
   return true;
@@ -45,7 +51,8 @@ static bool starts_run(int lengths, uint64_t odds, uint64_t key, uint64_t i) {
 /* Keys come from a small set that includes all ones, so runs that are not adjacent share keys. */
 static void generate_keys(const wm_case *c, uint32_t *keys) {
   enum { PIECE = 1 << 16, DIFFERENT_KEYS = 256 };
-  const uint64_t key = wm_key(c, KEYS), odds = (uint64_t)(0x1p63 / c->axis[RUN]), pieces = ceil_div(c->n, PIECE);
+  const uint64_t key = wm_key(c, KEYS), odds = (uint64_t)(0x1p63 / c->axis[RUN]),
+                 pieces = ceil_div(c->n, PIECE);
   const int lengths = (int)c->axis[LENGTHS];
   uint32_t *const before = allocate(pieces + 1, sizeof *before);
 #pragma omp parallel for if (pieces > 1)
@@ -98,8 +105,18 @@ static void compare(const wm_case *c, const wm_views *views, wm_verdict *verdict
 
 LIBRARY_ADAPTER(segsum, classic, WM_CLASSIC, wm_segsum_workspace_bytes(algorithm, c->n))
 
-static const wm_impl IMPLS[] = {LIBRARY_IMPL(segsum, classic, WM_REPRODUCIBLE, NULL), CUB_IMPL(segsum), {0}};
+static const wm_impl IMPLS[] = {
+    LIBRARY_IMPL(segsum, classic, WM_REPRODUCIBLE, NULL), CUB_IMPL(segsum), {0}};
 
-static const wm_family FAMILIES[] = {{.name = "segsum", .help = "the sum of each run of equal keys", .axes = AXES, .describe = describe, .generate = generate, .reference = reference, .expect = expect, .compare = compare, .item = "elements"}, {0}};
+static const wm_family FAMILIES[] = {{.name = "segsum",
+                                      .help = "the sum of each run of equal keys",
+                                      .axes = AXES,
+                                      .describe = describe,
+                                      .generate = generate,
+                                      .reference = reference,
+                                      .expect = expect,
+                                      .compare = compare,
+                                      .item = "elements"},
+                                     {0}};
 
 const wm_plugin SEGSUM_PLUGIN = {WM_PLUGIN_VERSION, IMPLS, FAMILIES};

@@ -9,9 +9,12 @@ enum { KEYS, VALUES, SORTED_KEYS, SORTED_VALUES };
 
 static const wm_axis AXES[] = {
     {"type", "the key", .choices = "u32,u64"},
-    {"dist", "the keys: 'low' is the AND of four random words, 'ones' has every bit set in half of them", .choices = "uniform,low,sorted,reversed,equal,ones", .flags = WM_AXIS_GENERATOR},
+    {"dist",
+     "the keys: 'low' is the AND of four random words, 'ones' has every bit set in half of them",
+     .choices = "uniform,low,sorted,reversed,equal,ones", .flags = WM_AXIS_GENERATOR},
     {"begin_bit", "the lowest key bit compared", .high = 64, .flags = WM_AXIS_MINOR},
-    {"end_bit", "one past the highest, cut to the key's width", .initial = 64, .high = 64, .flags = WM_AXIS_MINOR},
+    {"end_bit", "one past the highest, cut to the key's width", .initial = 64, .high = 64,
+     .flags = WM_AXIS_MINOR},
     {0}};
 
 static wm_type type_of(const wm_case *c) { return c->axis[TYPE] == 0 ? WM_U32 : WM_U64; }
@@ -19,10 +22,14 @@ static uint32_t width_of(const wm_case *c) { return type_of(c) == WM_U32 ? 32 : 
 
 wm_sort_args wm_sort_args_of(const wm_call *call) {
   const wm_case *const c = call->c;
-  return (wm_sort_args){.type = type_of(c), .begin_bit = (uint32_t)min_u64((uint64_t)c->axis[BEGIN_BIT], width_of(c)),
-                        .end_bit = (uint32_t)min_u64((uint64_t)c->axis[END_BIT], width_of(c)), .n = c->n,
-                        .keys = call->data[KEYS], .values = call->data[VALUES],
-                        .sorted_keys = call->data[SORTED_KEYS], .sorted_values = call->data[SORTED_VALUES]};
+  return (wm_sort_args){.type = type_of(c),
+                        .begin_bit = (uint32_t)min_u64((uint64_t)c->axis[BEGIN_BIT], width_of(c)),
+                        .end_bit = (uint32_t)min_u64((uint64_t)c->axis[END_BIT], width_of(c)),
+                        .n = c->n,
+                        .keys = call->data[KEYS],
+                        .values = call->data[VALUES],
+                        .sorted_keys = call->data[SORTED_KEYS],
+                        .sorted_values = call->data[SORTED_VALUES]};
 }
 
 static bool describe(wm_case *c, wm_error *error) {
@@ -41,7 +48,8 @@ static bool describe(wm_case *c, wm_error *error) {
 static uint64_t key_at(int dist, uint64_t key, uint64_t i, uint64_t n, uint64_t spacing) {
   switch (dist) {
   case LOW_ENTROPY:
-    return wm_random(key, i) & wm_random(key + 1, i) & wm_random(key + 2, i) & wm_random(key + 3, i);
+    return wm_random(key, i) & wm_random(key + 1, i) & wm_random(key + 2, i) &
+           wm_random(key + 3, i);
   case SORTED:
     return i * spacing + wm_random(key, i) % spacing;
   case REVERSED:
@@ -57,7 +65,8 @@ static uint64_t key_at(int dist, uint64_t key, uint64_t i, uint64_t n, uint64_t 
 
 /* Timed values are ranks. Fresh ones are random, so a sort that makes up ranks fails. */
 static void generate(const wm_case *c, void *const *in) {
-  const uint64_t key = wm_key(c, KEYS), spacing = (UINT64_MAX >> (64 - width_of(c))) / max_u64(c->n, 1);
+  const uint64_t key = wm_key(c, KEYS),
+                 spacing = (UINT64_MAX >> (64 - width_of(c))) / max_u64(c->n, 1);
   const wm_type type = type_of(c);
   const int dist = (int)c->axis[DIST];
 #pragma omp parallel for if (c->n > PARALLEL_MIN)
@@ -75,8 +84,16 @@ static int reference(const wm_call *call) {
 
 LIBRARY_ADAPTER(sort, classic, WM_CLASSIC, wm_sort_workspace_bytes(algorithm, type_of(c), c->n))
 
-static const wm_impl IMPLS[] = {LIBRARY_IMPL(sort, classic, WM_REPRODUCIBLE, NULL), CUB_IMPL(sort), {0}};
+static const wm_impl IMPLS[] = {
+    LIBRARY_IMPL(sort, classic, WM_REPRODUCIBLE, NULL), CUB_IMPL(sort), {0}};
 
-static const wm_family FAMILIES[] = {{.name = "sort", .help = "stable radix sort of keys with u32 values", .axes = AXES, .describe = describe, .generate = generate, .reference = reference,  .item = "pairs"}, {0}};
+static const wm_family FAMILIES[] = {{.name = "sort",
+                                      .help = "stable radix sort of keys with u32 values",
+                                      .axes = AXES,
+                                      .describe = describe,
+                                      .generate = generate,
+                                      .reference = reference,
+                                      .item = "pairs"},
+                                     {0}};
 
 const wm_plugin SORT_PLUGIN = {WM_PLUGIN_VERSION, IMPLS, FAMILIES};

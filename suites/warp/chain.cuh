@@ -1,5 +1,5 @@
-// The kernel that times a warp operation: a chain of calls in which each reads the result of the one
-// before, so the time is the operation's and not the memory's. `Ops` supplies the operations.
+// The kernel that times a warp operation: a chain of calls in which each reads the result of the
+// one before, so the time is the operation's and not the memory's. `Ops` supplies the operations.
 #pragma once
 
 #include "kernels/common/launch.cuh"
@@ -10,10 +10,13 @@ namespace wm {
 
 constexpr int CHAIN_THREADS = 128;
 
-__device__ __forceinline__ uint4 bits_of(float3 v) { return {__float_as_uint(v.x), __float_as_uint(v.y), __float_as_uint(v.z), 0}; }
+__device__ __forceinline__ uint4 bits_of(float3 v) {
+  return {__float_as_uint(v.x), __float_as_uint(v.y), __float_as_uint(v.z), 0};
+}
 
 template <wm_warp_op OP, typename Ops>
-__device__ __forceinline__ uint4 apply(Ops &ops, uint4 value, unsigned mask, int source, int width) {
+__device__ __forceinline__ uint4 apply(Ops &ops, uint4 value, unsigned mask, int source,
+                                       int width) {
   const float3 v = {__uint_as_float(value.x), __uint_as_float(value.y), __uint_as_float(value.z)};
   if constexpr (OP == WM_WARP_BROADCAST3) {
     return bits_of(ops.broadcast(v, source, mask, width));
@@ -22,18 +25,21 @@ __device__ __forceinline__ uint4 apply(Ops &ops, uint4 value, unsigned mask, int
   } else if constexpr (OP == WM_WARP_DOT) {
     return {__float_as_uint(ops.dot(v, source, mask)), 0, 0, 0};
   } else if constexpr (OP == WM_WARP_MIN3 || OP == WM_WARP_MAX3) {
-    return bits_of(ops.template extreme<OP == WM_WARP_MAX3>(v, mask));
+    return bits_of(ops.template extreme < OP == WM_WARP_MAX3 > (v, mask));
   } else if constexpr (OP == WM_WARP_SCAN) {
     return {ops.scan(lane_in(mask) ? value.x : 0), 0, 0, 0};
   } else {
-    const Winner winner = ops.template winner<OP == WM_WARP_ARGMAX>(v.x, mask);
+    const Winner winner = ops.template winner < OP == WM_WARP_ARGMAX > (v.x, mask);
     return {__float_as_uint(winner.value), static_cast<unsigned>(winner.lane), 0, 0};
   }
 }
 
-template <wm_warp_op OP, typename Ops> __global__ void __launch_bounds__(CHAIN_THREADS) warp_chain(wm_warp_args args) {
-  constexpr bool MASK_CALLS = OP == WM_WARP_BROADCAST3 || OP == WM_WARP_BROADCAST4 || OP == WM_WARP_DOT;
-  constexpr bool SCALAR_RESULT = OP == WM_WARP_DOT || OP == WM_WARP_ARGMIN || OP == WM_WARP_ARGMAX || OP == WM_WARP_SCAN;
+template <wm_warp_op OP, typename Ops>
+__global__ void __launch_bounds__(CHAIN_THREADS) warp_chain(wm_warp_args args) {
+  constexpr bool MASK_CALLS =
+      OP == WM_WARP_BROADCAST3 || OP == WM_WARP_BROADCAST4 || OP == WM_WARP_DOT;
+  constexpr bool SCALAR_RESULT =
+      OP == WM_WARP_DOT || OP == WM_WARP_ARGMIN || OP == WM_WARP_ARGMAX || OP == WM_WARP_SCAN;
   const uint64_t i = static_cast<uint64_t>(blockIdx.x) * CHAIN_THREADS + threadIdx.x;
   if (i - lane_id() >= args.n)
     return;
@@ -49,8 +55,11 @@ template <wm_warp_op OP, typename Ops> __global__ void __launch_bounds__(CHAIN_T
 #pragma unroll 4
     for (uint32_t step = 1; step <= args.chain; step++) {
       result = apply<OP>(ops, value, lanes, source, static_cast<int>(args.width));
-      const auto stirred = [&](unsigned word) { return ((SCALAR_RESULT ? result.x + result.y : word) + step) & 0xFFFF; };
-      value = {value.x ^ stirred(result.x), value.y ^ stirred(result.y), value.z ^ stirred(result.z), value.w ^ stirred(result.w)};
+      const auto stirred = [&](unsigned word) {
+        return ((SCALAR_RESULT ? result.x + result.y : word) + step) & 0xFFFF;
+      };
+      value = {value.x ^ stirred(result.x), value.y ^ stirred(result.y),
+               value.z ^ stirred(result.z), value.w ^ stirred(result.w)};
     }
   };
   // A constant full mask is what most callers pass, and it lets the compiler drop the masking.
@@ -63,10 +72,11 @@ template <wm_warp_op OP, typename Ops> __global__ void __launch_bounds__(CHAIN_T
 }
 
 template <typename Ops> int run_chain(const wm_call *call) {
-  void (*const kernels[])(wm_warp_args) = {warp_chain<WM_WARP_BROADCAST3, Ops>, warp_chain<WM_WARP_BROADCAST4, Ops>,
-                                           warp_chain<WM_WARP_MIN3, Ops>, warp_chain<WM_WARP_MAX3, Ops>,
-                                           warp_chain<WM_WARP_DOT, Ops>, warp_chain<WM_WARP_ARGMIN, Ops>,
-                                           warp_chain<WM_WARP_ARGMAX, Ops>, warp_chain<WM_WARP_SCAN, Ops>};
+  void (*const kernels[])(wm_warp_args) = {
+      warp_chain<WM_WARP_BROADCAST3, Ops>, warp_chain<WM_WARP_BROADCAST4, Ops>,
+      warp_chain<WM_WARP_MIN3, Ops>,       warp_chain<WM_WARP_MAX3, Ops>,
+      warp_chain<WM_WARP_DOT, Ops>,        warp_chain<WM_WARP_ARGMIN, Ops>,
+      warp_chain<WM_WARP_ARGMAX, Ops>,     warp_chain<WM_WARP_SCAN, Ops>};
   const wm_warp_args args = wm_warp_args_of(call);
   const Range range("warp");
   kernels[args.op]<<<grid_for(args.n, CHAIN_THREADS), CHAIN_THREADS, 0, call->stream>>>(args);

@@ -27,7 +27,9 @@ struct Cub {
     return fmaf(v.z, other.z, fmaf(v.y, other.y, __fmul_rn(v.x, other.x)));
   }
   template <bool MAX> __device__ float3 extreme(float3 v, unsigned mask) {
-    const auto one = [=](float value) { return reduce_to_all(lane_in(mask) ? value : NAN, Extreme<MAX>{}); };
+    const auto one = [=](float value) {
+      return reduce_to_all(lane_in(mask) ? value : NAN, Extreme<MAX>{});
+    };
     return {one(v.x), one(v.y), one(v.z)};
   }
   template <bool MAX> __device__ Winner winner(float value, unsigned mask) {

@@ -13,19 +13,31 @@ enum { LANES = 32 };
 static const wm_axis AXES[] = {
     {"op", "the operation", .choices = "broadcast3,broadcast4,min3,max3,dot,argmin,argmax,scan"},
     {"mask", "whether every lane takes part", .choices = "full,partial", .flags = WM_AXIS_MINOR},
-    {"width", "the lanes in a broadcast's group", .initial = LANES, .low = 1, .high = LANES, .flags = WM_AXIS_MINOR},
-    {"chain", "how many dependent calls each lane makes", .initial = 128, .low = 1, .high = 1 << 16, .flags = WM_AXIS_MINOR},
-    {"data", "the lanes' values; all but random need chain=1", .choices = "random,nan,allnan,equal,lowest,neginf,inf,zeros", .flags = WM_AXIS_MINOR | WM_AXIS_GENERATOR},
+    {"width", "the lanes in a broadcast's group", .initial = LANES, .low = 1, .high = LANES,
+     .flags = WM_AXIS_MINOR},
+    {"chain", "how many dependent calls each lane makes", .initial = 128, .low = 1, .high = 1 << 16,
+     .flags = WM_AXIS_MINOR},
+    {"data", "the lanes' values; all but random need chain=1",
+     .choices = "random,nan,allnan,equal,lowest,neginf,inf,zeros",
+     .flags = WM_AXIS_MINOR | WM_AXIS_GENERATOR},
     {0}};
 
 static wm_warp_args args_for(const wm_case *c, void *const *in, void *const *out) {
   const wm_warp_op op = (wm_warp_op)c->axis[OP];
   const bool grouped = op == WM_WARP_BROADCAST3 || op == WM_WARP_BROADCAST4;
-  return (wm_warp_args){.op = op, .width = grouped ? (uint32_t)c->axis[WIDTH] : LANES, .chain = (uint32_t)c->axis[CHAIN],
-                        .n = c->n, .in = in[IN], .masks = in[MASKS], .sources = in[SOURCES], .out = out[OUT]};
+  return (wm_warp_args){.op = op,
+                        .width = grouped ? (uint32_t)c->axis[WIDTH] : LANES,
+                        .chain = (uint32_t)c->axis[CHAIN],
+                        .n = c->n,
+                        .in = in[IN],
+                        .masks = in[MASKS],
+                        .sources = in[SOURCES],
+                        .out = out[OUT]};
 }
 
-wm_warp_args wm_warp_args_of(const wm_call *call) { return args_for(call->c, call->data, call->data); }
+wm_warp_args wm_warp_args_of(const wm_call *call) {
+  return args_for(call->c, call->data, call->data);
+}
 
 static bool describe(wm_case *c, wm_error *error) {
   const uint32_t width = (uint32_t)c->axis[WIDTH];
@@ -63,10 +75,12 @@ static float special_value(int data, float random, uint64_t i, uint64_t key) {
 }
 
 /* Partial masks are dense, sparse, of one lane or empty. A lane reads from one that takes part. */
-static void generate_warp(const wm_case *c, const wm_warp_args *args, uint64_t warp, uint32_t *mask, uint32_t *sources) {
+static void generate_warp(const wm_case *c, const wm_warp_args *args, uint64_t warp, uint32_t *mask,
+                          uint32_t *sources) {
   const uint32_t present = (uint32_t)min_u64(LANES, c->n - warp * LANES);
   const uint64_t bits = wm_random(wm_key(c, MASKS), warp), key = wm_key(c, SOURCES);
-  const uint32_t partial[] = {(uint32_t)bits, (uint32_t)(bits & bits >> 32), 1U << bits % LANES, warp % 16 == 7 ? 0 : (uint32_t)bits << 16};
+  const uint32_t partial[] = {(uint32_t)bits, (uint32_t)(bits & bits >> 32), 1U << bits % LANES,
+                              warp % 16 == 7 ? 0 : (uint32_t)bits << 16};
   *mask = (c->axis[MASK] != 0 ? partial[warp % 4] : UINT32_MAX) & UINT32_MAX >> (LANES - present);
   for (uint32_t lane = 0; lane < present; lane++) {
     const uint32_t group = lane / args->width * args->width;
@@ -85,7 +99,8 @@ static void generate(const wm_case *c, void *const *in) {
   for (uint64_t i = 0; c->step == 0 && c->axis[DATA] != RANDOM && i < 4 * c->n; i++)
     values[i] = special_value((int)c->axis[DATA], values[i], i, wm_key(c, OUT));
   for (uint64_t warp = 0; warp < ceil_div(c->n, LANES); warp++)
-    generate_warp(c, &args, warp, (uint32_t *)in[MASKS] + warp, (uint32_t *)in[SOURCES] + warp * LANES);
+    generate_warp(c, &args, warp, (uint32_t *)in[MASKS] + warp,
+                  (uint32_t *)in[SOURCES] + warp * LANES);
 }
 
 static int reference(const wm_call *call) {
@@ -103,8 +118,21 @@ static const char *cub_unsupported(const wm_case *c) {
   return c->axis[WIDTH] == LANES ? NULL : "CUB fixes a broadcast's width at compile time";
 }
 
-static const wm_impl IMPLS[] = {{"warp", "classic", WITH_CUDA(warp_classic_run), .flags = WM_REPRODUCIBLE}, {"warp", "tuned", WITH_CUDA(warp_tuned_run), .flags = WM_REPRODUCIBLE}, {"warp", "cub", WITH_CUDA(warp_cub_run), .flags = WM_PEER, .unsupported = cub_unsupported}, {0}};
+static const wm_impl IMPLS[] = {
+    {"warp", "classic", WITH_CUDA(warp_classic_run), .flags = WM_REPRODUCIBLE},
+    {"warp", "tuned", WITH_CUDA(warp_tuned_run), .flags = WM_REPRODUCIBLE},
+    {"warp", "cub", WITH_CUDA(warp_cub_run), .flags = WM_PEER, .unsupported = cub_unsupported},
+    {0}};
 
-static const wm_family FAMILIES[] = {{.name = "warp", .help = "warp-level device functions, timed as a dependent chain", .axes = AXES, .describe = describe, .generate = generate, .reference = reference, .compare = compare, .item = "operations"}, {0}};
+static const wm_family FAMILIES[] = {
+    {.name = "warp",
+     .help = "warp-level device functions, timed as a dependent chain",
+     .axes = AXES,
+     .describe = describe,
+     .generate = generate,
+     .reference = reference,
+     .compare = compare,
+     .item = "operations"},
+    {0}};
 
 const wm_plugin WARP_PLUGIN = {WM_PLUGIN_VERSION, IMPLS, FAMILIES};

@@ -1,0 +1,42 @@
+#!/bin/sh
+# Runs test programs side by side, each in a scratch folder, and adds up their results:
+#   run.sh BUILD_DIR TEST_PROGRAM...
+set -u
+BUILD=$(cd "$1" && pwd)
+SOURCE=$(cd "$(dirname "$0")/.." && pwd)
+shift
+PATH=$BUILD:$BUILD/deps/bin:$PATH
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+if [ -n "${WARPMARK_DATA:-}" ]; then WARPMARK_DATA=$(cd "$WARPMARK_DATA" && pwd) || exit 1; fi
+
+# A GPU that is present but unusable must fail its tests, not skip them.
+WARPMARK_TEST_GPU=yes
+if warpmark check smoke -f scan -i reference -a n=1 --require-gpu 2>&1 | grep -q 'a GPU is required'; then
+  WARPMARK_TEST_GPU=
+fi
+# Programs that share the cores must not spin while they wait.
+export BUILD SOURCE PATH WARPMARK_TEST_GPU WARPMARK_DATA OMP_WAIT_POLICY=passive
+
+for program; do
+  name=$(basename "$program")
+  mkdir "$scratch/$name"
+  (cd "$scratch/$name" && "$BUILD/tests/$name" >"../$name.log" 2>&1; echo $? >"../$name.code") &
+done
+wait
+
+passed=0 failed=0 skipped=0
+for program; do
+  log=$scratch/$(basename "$program").log
+  grep -v '^\[ RUN  ' "$log"
+  ran=$(grep -c '^\[ RUN  ' "$log")
+  ok=$(grep -c '^\[       OK \]' "$log")
+  left=$(grep '^\[  SKIPPED \] [a-z][a-z0-9_]*$' "$log" | sort -u | wc -l)
+  bad=$((ran - ok - left))
+  if [ "$bad" = 0 ] && [ "$(cat "${log%.log}.code")" != 0 ]; then bad=1; fi
+  passed=$((passed + ok)) failed=$((failed + bad)) skipped=$((skipped + left))
+done
+[ -n "$WARPMARK_TEST_GPU" ] || echo "No GPU code ran: the tests that need a GPU were skipped."
+[ -n "${WARPMARK_DATA:-}" ] || echo "WARPMARK_DATA is not set: the tests on public data were skipped."
+echo "$passed passed, $failed failed, $skipped skipped"
+[ "$failed" = 0 ]

@@ -1,0 +1,228 @@
+/* Proves that each family's comparison can fail: the reference's answer is spoiled in one way, and
+ * must be refused for that reason. */
+#include <float.h>
+
+#include "harness/worker/trial.h"
+#include "tests/common.h"
+#include "warpmark/families.h"
+
+typedef void spoiler(const wm_call *call);
+
+static const wm_impl *reference;
+static spoiler *spoil;
+
+static int run_spoiled(const wm_call *call) {
+  const int error = reference->run(call);
+  spoil(call);
+  return error;
+}
+
+static void ignore_stage(const char *name) { (void)name; }
+
+/* The case's status and reason. `settings` is like "type=f32 n=100". */
+static const char *judge(const char *family_name, const char *settings, spoiler *how,
+                         unsigned flags) {
+  registry known;
+  wm_error error;
+  assert_true(registry_open(&known, NULL, 0, &error));
+  const family_entry *const family = must(find_family(&known, family_name, &error));
+  const wm_impl impl = {family_name, "spoiled", run_spoiled, .flags = WM_ON_HOST | flags};
+  trial_request request = {.spec = {family, &impl, {0}}};
+  for (size_t i = 0; i < family->axis_count; i++)
+    request.spec.values[i] = family->axes[i].initial;
+  for (char *rest = TEXT("%s", settings); rest;) {
+    const int axis = find_axis(family, strsep(&rest, "="));
+    value_list list = {0};
+    assert_true(parse_values(&family->axes[axis], strsep(&rest, " "), &list, &error));
+    request.spec.values[axis] = *(double *)kept(list.values);
+  }
+  reference = find_impl(family, "reference");
+  spoil = how;
+  workbench bench = {.seed = 1, .report_stage = ignore_stage};
+  const cJSON *const result = kept(run_trial(&bench, &request));
+  dataset_close(&bench.data);
+  registry_close(&known);
+  return TEXT("%s: %s", json_text(result, "status"), json_text(result, "reason"));
+}
+
+#define SPOILER(name, family)                                                                      \
+  static void name##_body(wm_##family##_args a);                                                   \
+  static void name(const wm_call *call) { name##_body(wm_##family##_args_of(call)); }              \
+  static void name##_body(const wm_##family##_args a)
+#define assert_refused(family, settings, how, reason)                                              \
+  assert_contains(judge(#family, settings, how, 0), reason)
+
+static double share_of_bound;
+
+SPOILER(scan_nan, scan) { ((float *)a.out)[17] = NAN; }
+SPOILER(scan_total_omits_last, scan) { *(float *)a.total = ((float *)a.out)[a.n - 1]; }
+SPOILER(scan_by_subtraction, scan) {
+  ((float *)a.out)[a.n / 2] += ((const float *)a.in)[a.n / 2] * 0;
+}
+
+SPOILER(scan_drops_an_input, scan) {
+  uint64_t at = a.n - 50;
+  while (((const float *)a.in)[at] == 0)
+    at++;
+  for (uint64_t i = at + 1; i < a.n; i++)
+    ((float *)a.out)[i] -= ((const float *)a.in)[at];
+}
+
+/* Moves the last output by a share of its documented bound, in the step that has fractions. */
+SPOILER(scan_nudged, scan) {
+  const float *const in = a.in;
+  double magnitude = 0;
+  for (uint64_t i = 0; i + 1 < a.n; i++)
+    magnitude += fabs((double)in[i]);
+  if (in[0] != floorf(in[0]))
+    ((float *)a.out)[a.n - 1] += (float)(share_of_bound * 128 * 0x1p-24 * magnitude);
+}
+
+SPOILER(scan_wobbles, scan) {
+  static int calls;
+  share_of_bound = calls++ % 2 ? 0.1 : 0.2;
+  scan_nudged_body(a);
+}
+
+TEST(scan_faults) {
+  assert_refused(scan, "type=f32 n=1000", scan_nan, "out[17] is nan");
+  assert_refused(scan, "type=f32 total=yes n=1000", scan_total_omits_last, "total[0]");
+  assert_refused(scan, "type=f32 data=nonfinite n=1000", scan_by_subtraction, "out[500] is");
+  assert_refused(scan, "type=f32 n=2^21", scan_drops_an_input, "on fresh inputs");
+  share_of_bound = 1.02;
+  assert_refused(scan, "type=f32 n=1000", scan_nudged, "out[999]");
+  share_of_bound = 0.98;
+  assert_string_equal(judge("scan", "type=f32 n=1000", scan_nudged, 0), "pass: ");
+}
+
+TEST(a_promise_of_the_same_bits_is_held) {
+  assert_string_equal(judge("scan", "type=f32 n=1000", scan_wobbles, 0), "pass: ");
+  assert_contains(judge("scan", "type=f32 n=1000", scan_wobbles, WM_REPRODUCIBLE),
+                  "not reproducible");
+}
+
+SPOILER(warp_last_lane_wins, warp) {
+  memcpy(&a.out[4 * 40 + 1], &(uint32_t){31}, sizeof(uint32_t));
+}
+SPOILER(warp_clamps_infinity, warp) { a.out[0] = fmaxf(a.out[0], -FLT_MAX); }
+SPOILER(bounds_one_ulp_wide, bounds) {
+  ((float *)a.box)[5] = nextafterf(((float *)a.box)[5], INFINITY);
+}
+SPOILER(bounds_start_at_zero, bounds) { ((float *)a.box)[4] = fmaxf(((float *)a.box)[4], 0); }
+SPOILER(compact_loses_one, compact) { --*a.count; }
+SPOILER(compact_repeats_one, compact) { a.out[3] = a.out[4]; }
+SPOILER(segsum_merges_runs, segsum) { --*a.run_count; }
+SPOILER(segsum_by_differences, segsum) {
+  a.run_sums[1] = (a.run_sums[0] + a.run_sums[1]) - a.run_sums[0];
+}
+SPOILER(segsum_shifts_a_key, segsum) { a.run_keys[2] = a.run_keys[3]; }
+SPOILER(sort_repeats_a_key, sort) {
+  ((uint32_t *)a.sorted_keys)[5] = ((uint32_t *)a.sorted_keys)[6];
+}
+
+SPOILER(sort_unstable, sort) {
+  const uint32_t first = a.sorted_values[0];
+  a.sorted_values[0] = a.sorted_values[1];
+  a.sorted_values[1] = first;
+}
+
+TEST(primitive_faults) {
+  assert_refused(warp, "op=argmin data=equal chain=1 n=64", warp_last_lane_wins, "wrong lane");
+  assert_refused(warp, "op=max3 data=neginf mask=partial chain=1 n=64", warp_clamps_infinity,
+                 "expected -inf");
+  assert_refused(bounds, "n=1000", bounds_one_ulp_wide, "box[5]");
+  assert_refused(bounds, "data=negative n=1000", bounds_start_at_zero, "box[4] is 0");
+  assert_refused(compact, "n=1000", compact_loses_one, "wrong count");
+  assert_refused(compact, "n=1000", compact_repeats_one, "out[3]");
+  assert_refused(segsum, "n=1000", segsum_merges_runs, "wrong count");
+  assert_refused(segsum, "run=1 data=steep n=2", segsum_by_differences,
+                 "run_sums[1] is 0, expected 1");
+  assert_refused(segsum, "n=1000", segsum_shifts_a_key, "wrong key");
+  assert_refused(sort, "n=1000", sort_repeats_a_key, "sorted_keys[5]");
+  assert_refused(sort, "dist=equal n=1000", sort_unstable, "sorted_values[0] is 1, expected 0");
+}
+
+SPOILER(contacts_lose_an_event, contacts) { a.counts->lost -= a.counts->lost > 0; }
+SPOILER(contacts_total_off, contacts) { a.exceeded[5].total *= 1.00001F; }
+SPOILER(contacts_drop_a_record, contacts) { --*a.exceeded_count; }
+SPOILER(contacts_keep_lost_total, contacts) { a.events[0].total += a.counts->lost ? 1 : 0; }
+SPOILER(contacts_spoil_padding, contacts) { a.events[0].padding = a.exceeded[0].padding = 12345; }
+
+SPOILER(contacts_swap_records, contacts) {
+  const wm_contact first = a.exceeded[0];
+  a.exceeded[0] = a.exceeded[1];
+  a.exceeded[1] = first;
+}
+
+TEST(contacts_faults) {
+  assert_refused(contacts, "n=1000", contacts_lose_an_event,
+                 "wrong number of lost events in step 2");
+  assert_refused(contacts, "n=1000", contacts_total_off, "exceeded[5]");
+  assert_refused(contacts, "n=1000", contacts_drop_a_record, "missing or out of order");
+  assert_refused(contacts, "n=1000", contacts_swap_records, "missing or out of order");
+  assert_refused(contacts, "n=1000", contacts_keep_lost_total,
+                 "wrong total in step 2: events[0] is 1");
+  assert_string_equal(judge("contacts", "n=1000", contacts_spoil_padding, 0), "pass: ");
+}
+
+static uint64_t sparse_tile(const wm_neighbors_args *a) {
+  uint64_t i = 0;
+  while (a->flags[i] == UINT32_MAX || a->flags[i] == 0)
+    i++;
+  return i;
+}
+
+SPOILER(tiles_miss_one, neighbors) { a.result->tiles--; }
+SPOILER(tiles_repeat_one, neighbors) { a.tiles[1] = a.tiles[0]; }
+SPOILER(tiles_out_of_range, neighbors) { a.tiles[0].x = 1 << 20; }
+SPOILER(tiles_count_cut_short, neighbors) { a.result->tiles = a.capacity; }
+SPOILER(flags_clear_one, neighbors) { a.flags[sparse_tile(&a)] &= a.flags[sparse_tile(&a)] - 1; }
+SPOILER(flags_all_ones, neighbors) { memset(a.flags, 0xFF, a.result->tiles * sizeof *a.flags); }
+SPOILER(box_too_small, neighbors) { ((float *)a.extents)[4] -= 0.01F; }
+SPOILER(box_too_large, neighbors) { ((float *)a.extents)[4] += 0.01F; }
+
+SPOILER(tiles_add_a_far_one, neighbors) {
+  a.flags[a.result->tiles] = 0;
+  a.tiles[a.result->tiles++] = (wm_tile){(uint32_t)(a.n / 32 * 5 / 7), 0};
+}
+
+TEST(neighbors_faults) {
+  assert_refused(neighbors, "n=5000", tiles_miss_one, "a missing tile");
+  assert_refused(neighbors, "n=5000", tiles_repeat_one, "a duplicate tile");
+  assert_refused(neighbors, "n=5000", tiles_out_of_range, "past the last block");
+  assert_refused(neighbors, "box=open n=5000", tiles_add_a_far_one, "a tile of distant boxes");
+  assert_refused(neighbors, "capacity=1 n=5000", tiles_count_cut_short, "fail: ");
+  assert_refused(neighbors, "n=5000", flags_clear_one, "a flag that must be set is clear");
+  assert_refused(neighbors, "n=5000", flags_all_ones, "a flag that must be clear is set");
+  assert_refused(neighbors, "n=5000", box_too_small, "an atom outside its box");
+  assert_refused(neighbors, "n=5000", box_too_large, "a box that is not tight");
+}
+
+SPOILER(eigen_repeats_one, eigen) { ((double *)a.eigenvalues)[30] = ((double *)a.eigenvalues)[29]; }
+SPOILER(eigen_nan, eigen) { ((float *)a.eigenvalues)[3] = NAN; }
+SPOILER(eigen_loses_one, eigen) { a.result->count--; }
+SPOILER(eigen_accepts_nan, eigen) { a.result->status = 0; }
+
+/* The middle eigenvalue of an odd 1-2-1 matrix is its diagonal entry, and its norm is twice that.
+ */
+SPOILER(eigen_nudged, eigen) {
+  const double middle = *(const double *)a.diagonal;
+  ((double *)a.eigenvalues)[a.n / 2] = middle + share_of_bound * 17 * DBL_EPSILON * fabs(middle);
+}
+
+TEST(eigen_faults) {
+  assert_refused(eigen, "type=f64 n=100", eigen_repeats_one,
+                 "wrong eigenvalue in the first call: eigenvalues[30]");
+  assert_refused(eigen, "type=f32 n=100", eigen_nan, "eigenvalues[3] is nan");
+  assert_refused(eigen, "select=value n=100", eigen_loses_one, "wrong count");
+  assert_refused(eigen, "matrix=nan n=100", eigen_accepts_nan, "wrong status");
+  share_of_bound = 1.07;
+  assert_refused(eigen, "type=f64 matrix=1-2-1 n=101", eigen_nudged, "eigenvalues[50]");
+  assert_string_equal(judge("eigen", "type=f64 matrix=1-2-1 n=101", eigen_nudged, WM_PEER),
+                      "pass: ");
+  share_of_bound = 0.93;
+  assert_string_equal(judge("eigen", "type=f64 matrix=1-2-1 n=101", eigen_nudged, 0), "pass: ");
+}
+
+RUN_TESTS(T(scan_faults), T(a_promise_of_the_same_bits_is_held), T(primitive_faults),
+          T(contacts_faults), T(neighbors_faults), T(eigen_faults))

@@ -1,0 +1,69 @@
+# The tests, the sanitizer run and the linters. Included by the Makefile.
+
+TEST_SOURCES := $(wildcard tests/test_*.c) $(if $(NVCC),$(wildcard tests/test_*.cu))
+TESTS := $(patsubst tests/%,$(BUILD)/tests/%,$(basename $(TEST_SOURCES)))
+TEST_PLUGINS := $(addprefix $(BUILD)/tests/,host_faults.so stencil.so \
+  $(foreach variant,version symbol duplicate family name,malformed-$(variant).so) \
+  $(if $(NVCC),device_faults.so my_scan.so stencil-gpu.so))
+UNDER_TEST := $(call objects,tests/common.c) $(BUILD)/tests/everything.a
+HEADERS := $(wildcard include/warpmark/*.h tests/plugins/*.h) $(BUILD)/build_info.h
+
+$(call objects,$(wildcard tests/*.c tests/*.cu)): | $(DEPS)/cmocka.ok $(DEPS)/cjson.ok
+$(call objects,$(wildcard tests/*.cu)): CUDA_ALL += -isystem $(DEPS)/include
+
+$(BUILD)/tests/everything.a: $(filter-out %/main.c.o,$(OBJECTS)) $(call objects,$(KERNEL_SOURCES))
+	$(call say,AR    $@) rm -f $@ && $(AR) qcs $@ $^
+
+link_test = $(call say,LINK  $@) $(CC) $(C_OPTIONS) $(LDFLAGS) $^ -lcmocka $(LIBS) -o $@
+$(BUILD)/tests/%: $(BUILD)/objects/tests/%.c.o $(UNDER_TEST)
+	$(link_test)
+$(BUILD)/tests/%: $(BUILD)/objects/tests/%.cu.o $(UNDER_TEST)
+	$(link_test)
+
+# Plug-ins see the public headers alone, as users' do.
+c_plugin = $(call say,CC    $@) $(CC) $(C_OPTIONS) -D_GNU_SOURCE $(C_WARNINGS) $(if $(WERROR),-Werror) \
+  -shared -fPIC -Iinclude $(1) $< -o $@
+cuda_plugin = $(call say,NVCC  $@) $(NVCC) -x cu $(CUDA_OPTIONS) $(if $(WERROR),-Werror all-warnings) \
+  -shared -Xcompiler -fPIC -Iinclude $< -o $@
+$(BUILD)/tests/%.so: tests/plugins/%.c $(HEADERS)
+	$(c_plugin)
+$(BUILD)/tests/%.so: examples/%.c $(HEADERS)
+	$(c_plugin)
+$(BUILD)/tests/malformed-%.so: tests/plugins/malformed.c $(HEADERS)
+	$(call c_plugin,-DVARIANT_$*)
+$(BUILD)/tests/%.so: tests/plugins/%.cu $(HEADERS)
+	$(cuda_plugin)
+$(BUILD)/tests/%.so: examples/%.cu $(HEADERS)
+	$(cuda_plugin)
+$(BUILD)/tests/%-gpu.so: examples/%.c $(HEADERS)
+	$(cuda_plugin)
+
+.PHONY: test test-programs sanitize lint format
+
+test-programs: all $(TESTS) $(TEST_PLUGINS)
+
+test: test-programs gnuplot
+	@sh tests/run.sh $(BUILD) $(TESTS)
+
+sanitize: $(PROGRAM)
+	@sh tests/sanitize.sh $(PROGRAM) $(or $(wildcard $(dir $(NVCC))compute-sanitizer),compute-sanitizer) $(ARGS)
+
+CLANG_FORMAT ?= $(firstword $(shell command -v clang-format-19) clang-format)
+CLANG_TIDY ?= $(firstword $(shell command -v clang-tidy-19) clang-tidy)
+CODE := $(shell find include kernels reference harness suites support tests examples \
+  -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')
+LINTED := $(filter %.c $(if $(NVCC),%.cu),$(filter-out $(if $(NVCC),,$(NEEDS_CUDA)),$(CODE)))
+
+$(BUILD)/lint/%.c.ok: %.c .clang-tidy $(filter %.h,$(CODE)) | $(DEPS)/cmocka.ok $(DEPS)/cjson.ok
+	$(call say,TIDY  $<) $(CLANG_TIDY) --quiet $< -- -std=c17 -fopenmp $(DEFINES) $(INCLUDES) \
+	  $(addprefix -isystem ,$(CUDA_INCLUDES)) && touch $@
+
+$(BUILD)/lint/%.cu.ok: %.cu .clang-tidy $(filter %.h %.cuh,$(CODE)) | $(DEPS)/cmocka.ok $(DEPS)/cjson.ok
+	$(call say,TIDY  $<) sh scripts/tidy-cuda.sh $(CLANG_TIDY) $< $(BUILD) $(CUDA_INCLUDES) && touch $@
+
+lint: $(patsubst %,$(BUILD)/lint/%.ok,$(LINTED))
+	@$(CLANG_FORMAT) --dry-run --Werror $(CODE)
+	shellcheck scripts/*.sh tests/*.sh .ci/run
+
+format:
+	@$(CLANG_FORMAT) -i $(CODE)
