@@ -68,8 +68,8 @@ TEST(a_launch_of_known_shape_is_recorded_as_it_is) {
 TEST(each_planted_fault_is_caught_on_the_device) {
   const outcome ran = on_gpu(1,
                              "run " FAULTS " -a n=1000 -i "
-                                           "%s,default_stream,side_stream,slow_side_stream,"
-                                           "unjoined,joined,synchronises,bad_launch -o result.json",
+                             "%s,default_stream,side_stream,slow_side_stream,"
+                             "unjoined,joined,synchronises,bad_launch -o result.json",
                              PLANTED_NAMES);
   assert_planted_faults_caught(ran);
   assert_case(ran, "default_stream", "fail", "work on another stream");

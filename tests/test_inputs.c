@@ -13,7 +13,7 @@ static outcome cpu(const char *arguments) {
   return on_cpu(0, "check -i reference %s -o result.json", arguments);
 }
 static outcome gpu(const char *arguments) {
-  return on_gpu(0, "check -i classic %s --require-gpu -o result.json", arguments);
+  return on_gpu(0, "check -i classic,tuned %s --require-gpu -o result.json", arguments);
 }
 
 #define ON_BOTH(name)                                                                              \
@@ -109,7 +109,7 @@ ON_BOTH(eigen_traps_give_their_known_values) {
 
 #define CONTACT(a, b, shape, force)                                                                \
   "{\"a\": " #a ", \"b\": " #b ", \"shape\": " #shape ", \"force\": " #force ", \"threshold\": "   \
-                                                                             "0.5}"
+  "0.5}"
 
 static void assert_contacts(runner *run, const char *steps, const char *counts, size_t total_count,
                             const float *totals) {

@@ -52,7 +52,7 @@ void assert_counts_up(const Array<uint32_t> &out, uint64_t n, uint32_t step) {
 TEST(bad_arguments_are_refused_before_any_launch) {
   uint32_t word = 0;
   wm_scan_args scan = {WM_U32, false, 1 << 20, &word, &word, nullptr};
-  for (const wm_algorithm algorithm : {WM_CLASSIC})
+  for (const wm_algorithm algorithm : BOTH)
     assert_int_equal(wm_scan(algorithm, &scan, {&word, sizeof word}, nullptr), WM_ERROR_WORKSPACE);
   scan.n = WM_SCAN_MAX_N + 1;
   assert_int_equal(wm_scan(WM_TUNED, &scan, {}, nullptr), WM_ERROR_LIMIT);
@@ -165,8 +165,7 @@ TEST(float_sums_keep_their_bits_while_another_stream_is_busy) {
         assert_same_bits_on_a_busy_card(
             out, [&] { return wm_scan(algorithm, &args, memory.workspace(), nullptr); });
       }
-      if (algorithm == WM_TUNED)
-        continue;
+
       const Array<char> memory(wm_segsum_workspace_bytes(algorithm, n));
       const Array<uint32_t> sums(n);
       const wm_segsum_args args = {n,
@@ -183,7 +182,7 @@ TEST(float_sums_keep_their_bits_while_another_stream_is_busy) {
 
 TEST(contacts_report_a_broken_hint_and_an_overfull_step) {
   need_gpu();
-  for (const wm_algorithm algorithm : {WM_CLASSIC}) {
+  for (const wm_algorithm algorithm : BOTH) {
     const Array<wm_contact> contacts({{0, 1, 0, 9, WM_STATIC_BODY, 0, 0}, {1, 1, 0, 3, 4, 0, 0}}),
         previous(2), exceeded(2), events(4);
     const Array<uint64_t> count(1, 2), previous_count(1), exceeded_count(1);
@@ -218,7 +217,7 @@ TEST(contacts_report_a_broken_hint_and_an_overfull_step) {
 
 TEST(neighbors_report_a_bad_box_and_a_nan) {
   need_gpu();
-  for (const wm_algorithm algorithm : {WM_CLASSIC}) {
+  for (const wm_algorithm algorithm : BOTH) {
     const Array<float> positions(4 * 64, 0.5F), box(9), centers(8), extents(8);
     const Array<wm_tile> tiles(3);
     const Array<uint32_t> flags(3);
@@ -255,7 +254,7 @@ TEST(neighbors_report_a_bad_box_and_a_nan) {
 
 TEST(a_range_of_eigenvalues_is_open_below_and_closed_above) {
   need_gpu();
-  for (const wm_algorithm algorithm : {WM_CLASSIC}) {
+  for (const wm_algorithm algorithm : BOTH) {
     const Array<float> diagonal(std::vector<float>{3, 1, 2, 2}), off_diagonal(3), values(4);
     const Array<wm_eigen_result> result(1);
     const Array<char> memory(wm_eigen_workspace_bytes(algorithm, WM_F32, 4));

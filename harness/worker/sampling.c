@@ -56,8 +56,11 @@ bool take_samples(trial *self) {
   self->reproducible = true;
   /* The card idled during the first check, so one more call goes untimed. */
   trial_stage(self, "warm-up");
-  if (timing && self->gpu)
+  if (timing && self->gpu) {
     time_call(self);
+    if (!trial_settle(self) || !check_repeat(self, &taken, false))
+      return false;
+  }
   for (bool last = false; !last;) {
     trial_stage(self, "sample");
     const double start_s = now_s();

@@ -1,6 +1,7 @@
 #include "kernels/bounds/bounds.cuh"
 
-static const wm::Algorithms<wm_bounds_args> BOUNDS = {"bounds", {&wm::BOUNDS_CLASSIC, nullptr}};
+static const wm::Algorithms<wm_bounds_args> BOUNDS = {"bounds",
+                                                      {&wm::BOUNDS_CLASSIC, &wm::BOUNDS_TUNED}};
 
 size_t wm_bounds_workspace_bytes(wm_algorithm algorithm, uint64_t max_n) {
   wm_bounds_args largest{};

@@ -11,7 +11,7 @@ template <typename Args> struct Algorithm {
   wm_status (*run)(const Args &args, wm_workspace workspace, cudaStream_t stream);
 };
 
-// A family's algorithms, in the order of wm_algorithm. A missing one is null.
+// A family's algorithms, in the order of wm_algorithm.
 template <typename Args> struct Algorithms {
   const char *name;
   const Algorithm<Args> *choices[2];

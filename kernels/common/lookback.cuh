@@ -15,17 +15,21 @@
 #pragma once
 
 #include "kernels/common/launch.cuh"
+#include "kernels/common/stage.cuh"
 #include "kernels/device/block.cuh"
 
 namespace wm {
 
 struct Ticket {
-  uint32_t tile, tag;
+  static constexpr int MAX_PARTS = 8;
+  uint32_t tile, tag, tiles;
+  __device__ __forceinline__ bool flat() const { return tiles <= MAX_PARTS * WARP; }
+  __device__ __forceinline__ bool is_last() const { return tile + 1 == tiles; }
 };
 
 struct LookBack {
-  static constexpr int LEVEL_BITS = 5, MAX_PARTS = 8, SLOT_WORDS = 4;
-  static constexpr uint32_t FLAT_TILES = MAX_PARTS * WARP;
+  static constexpr int LEVEL_BITS = 5, MAX_PARTS = Ticket::MAX_PARTS, SLOT_WORDS = 4;
+  static constexpr unsigned POLL_PAUSE_NS = 100; // polling flat out delays the awaited store
 
   // A slot fills a 32-byte sector, so tiles that publish do not contend.
   struct alignas(32) Slot {
@@ -40,55 +44,57 @@ struct LookBack {
   LookBack(Carver &carver, uint64_t tiles) : counter(carver.take<unsigned long long>(1)) {
     const uint64_t room = carver.bytes_left() / sizeof(Slot);
     slot_count = static_cast<uint32_t>(room < INT32_MAX ? room : INT32_MAX);
-    slots = carver.take<Slot>(tiles + tiles / (WARP - 1) + 1);
+    slots = carver.take<Slot>(slots_for(tiles));
   }
 
-  // Every thread of every block calls this once, first. The grid has one block for each tile.
-  __device__ __forceinline__ Ticket take_ticket() const {
-    if (gridDim.x == 1)
-      return {0, 0};
-    __shared__ Ticket ticket;
+  static __host__ __device__ uint64_t slots_for(uint64_t tiles) {
+    return tiles + tiles / (WARP - 1) + 1;
+  }
+
+  // All threads of a block call this before each tile, and the grid as a whole does so `tiles`
+  // times. Put a barrier between two tiles.
+  __device__ __forceinline__ Ticket take_ticket(uint32_t tiles) const {
+    if (tiles == 1)
+      return {0, 0, 1};
+    __shared__ unsigned long long taken;
     if (threadIdx.x == 0) {
       const unsigned long long old = atomicAdd(counter, 1);
-      ticket = {static_cast<uint32_t>(old), static_cast<uint32_t>(old >> 32) + 1};
-      if (static_cast<uint32_t>(old) == gridDim.x - 1)
+      taken = old;
+      if (static_cast<uint32_t>(old) == tiles - 1)
         asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(counter),
                      "l"(((old >> 32) + 1) << 32)
                      : "memory");
     }
-#ifndef X_NOSLOT
     // A slot that is not in L2 would add a trip to memory to the wait for it.
-    if (threadIdx.x == WARP || (threadIdx.x == WARP + 1 && !flat() && blockIdx.x % WARP == 0))
-      asm volatile("prefetch.global.L2 [%0];" ::"l"(
-          threadIdx.x == WARP ? slots + blockIdx.x : node(1, blockIdx.x / WARP)));
-#endif
+    if (threadIdx.x == WARP || (threadIdx.x == WARP + 1 && blockIdx.x % WARP == 0))
+      prefetch_line(slots + (threadIdx.x == WARP ? blockIdx.x : tiles + blockIdx.x / WARP));
     __syncthreads();
-    return ticket;
+    return {static_cast<uint32_t>(taken), static_cast<uint32_t>(taken >> 32) + 1, tiles};
   }
 
   // Lets later tiles go on. Every thread calls this once, with the tile's total.
   template <typename T> __device__ __forceinline__ void announce(Ticket ticket, T total) const {
     static_assert(sizeof(T) <= SLOT_WORDS * 4, "a value must fit in a slot");
-    if (threadIdx.x == 0 && gridDim.x > 1)
+    if (threadIdx.x == 0 && ticket.tiles > 1)
       publish(slots + ticket.tile, total, ticket.tag);
   }
 
   // The sum of the tiles before. Every thread calls this once, after announce.
   template <int THREADS, typename T, typename Op = Plus>
   __device__ __forceinline__ T prefix(Ticket ticket, T total, Op op = {}) const {
-    if (gridDim.x == 1)
+    if (ticket.tiles == 1)
       return T{};
     __shared__ T parts[MAX_PARTS]; // from the nearest tiles to the farthest
     const uint32_t tile = ticket.tile;
-    const int count = flat() ? static_cast<int>(tile / WARP) + 1
-                             : (31 - __clz(static_cast<int>(tile | 1))) / LEVEL_BITS + 1;
+    const int count = ticket.flat() ? static_cast<int>(tile / WARP) + 1
+                                    : (31 - __clz(static_cast<int>(tile | 1))) / LEVEL_BITS + 1;
 #pragma unroll 1
     for (int part = warp_id(); part < count; part += THREADS / WARP) {
       const T sum = sum_part<T>(part, ticket, op);
       if (lane_id() == 0) {
         parts[part] = sum;
-        if (part == 0 && !flat() && tile % WARP == WARP - 1)
-          publish(node(1, tile / WARP), op(sum, total), ticket.tag);
+        if (part == 0 && !ticket.flat() && tile % WARP == WARP - 1)
+          publish(node(ticket.tiles, 1, tile / WARP), op(sum, total), ticket.tag);
       }
     }
     __syncthreads();
@@ -102,12 +108,10 @@ struct LookBack {
   }
 
 private:
-  static __device__ __forceinline__ bool flat() { return gridDim.x <= FLAT_TILES; }
-
   // Levels follow each other in `slots`, each with its complete nodes only.
-  __device__ __forceinline__ Slot *node(int level, uint32_t index) const {
+  __device__ __forceinline__ Slot *node(uint32_t tiles, int level, uint32_t index) const {
 #pragma unroll 1
-    for (uint32_t count = gridDim.x; level > 0; level--, count >>= LEVEL_BITS)
+    for (uint32_t count = tiles; level > 0; level--, count >>= LEVEL_BITS)
       index += count;
     return slots + index;
   }
@@ -143,10 +147,8 @@ private:
         halves[i + 1] = static_cast<uint32_t>(odd);
         ready &= even >> 32 == tag && odd >> 32 == tag;
       }
-#ifdef X_SLEEP
       if (!ready)
-        __nanosleep(X_SLEEP);
-#endif
+        __nanosleep(POLL_PAUSE_NS);
     }
     T value;
     memcpy(&value, halves, sizeof(T));
@@ -156,11 +158,14 @@ private:
   // The left siblings on one level or, in a flat grid, one group of leaves.
   template <typename T, typename Op>
   __device__ __forceinline__ T sum_part(int part, Ticket ticket, Op op) const {
-    const uint32_t index = flat() ? ticket.tile - part * WARP : ticket.tile >> (part * LEVEL_BITS);
-    const uint32_t siblings = flat() && part > 0 ? WARP : index % WARP;
+    const uint32_t index =
+        ticket.flat() ? ticket.tile - part * WARP : ticket.tile >> (part * LEVEL_BITS);
+    const uint32_t siblings = ticket.flat() && part > 0 ? WARP : index % WARP;
     T value{};
     if (threadIdx.x % WARP < siblings)
-      value = wait_for<T>(node(flat() ? 0 : part, index / WARP * WARP + lane_id()), ticket.tag);
+      value =
+          wait_for<T>(node(ticket.tiles, ticket.flat() ? 0 : part, index / WARP * WARP + lane_id()),
+                      ticket.tag);
     return warp_broadcast(warp_inclusive_scan(value, op), WARP - 1);
   }
 
@@ -170,7 +175,8 @@ private:
   __device__ __forceinline__ void tend_tree(Ticket ticket, const T *parts, T total, Op op) const {
     if (ticket.tile == 0) {
       Slot *const slot = slots + ticket.tag % slot_count;
-      for (unsigned i = slot < node(flat() ? 1 : MAX_PARTS, 0) ? WORDS<T> : 0; i < SLOT_WORDS; i++)
+      for (unsigned i = slot < node(ticket.tiles, ticket.flat() ? 1 : MAX_PARTS, 0) ? WORDS<T> : 0;
+           i < SLOT_WORDS; i++)
         slot->words[i] = static_cast<unsigned long long>(ticket.tag) << 32;
       return;
     }
@@ -179,7 +185,7 @@ private:
 #pragma unroll 1
     for (uint32_t index = ticket.tile / WARP; index % WARP == WARP - 1; index /= WARP) {
       sum = op(parts[level], sum);
-      publish(node(++level, index / WARP), sum, ticket.tag);
+      publish(node(ticket.tiles, ++level, index / WARP), sum, ticket.tag);
     }
   }
 };

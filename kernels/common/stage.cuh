@@ -35,15 +35,25 @@ __device__ __forceinline__ uint32_t tile_count(uint64_t n, uint32_t index, uint3
   return begin >= n ? 0 : static_cast<uint32_t>(n - begin < size ? n - begin : size);
 }
 
-// Asks L2 for the tile with this block's number. Tickets follow block numbers closely, so some
-// block is about to load it, and the ticket's round trip is hidden.
+// A bit for each of this thread's ITEMS adjacent elements that is among the tile's first `count`.
+template <int ITEMS> __device__ __forceinline__ uint64_t bits_present(uint32_t count) {
+  static_assert(ITEMS < 64, "the bits must fit in a word");
+  return (1ULL << min(max(static_cast<int>(count - threadIdx.x * ITEMS), 0), ITEMS)) - 1;
+}
+
+__device__ __forceinline__ void prefetch_line(const void *global) {
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(global));
+}
+
+// Asks L2 for a tile. Tickets follow block numbers closely, so asking for the tile with the block's
+// own number hides the ticket's round trip.
 template <typename T>
-__device__ __forceinline__ void prefetch_tile([[maybe_unused]] const T *array,
-                                              [[maybe_unused]] uint64_t n,
-                                              [[maybe_unused]] uint32_t size) {
+__device__ __forceinline__ void
+prefetch_tile([[maybe_unused]] const T *array, [[maybe_unused]] uint64_t n,
+              [[maybe_unused]] uint32_t index, [[maybe_unused]] uint32_t size) {
 #if WM_ARCH >= 900
-  const T *const tile = array + static_cast<uint64_t>(blockIdx.x) * size;
-  const uint32_t bytes = chunked(tile, tile_count(n, blockIdx.x, size)) * sizeof(T);
+  const T *const tile = array + static_cast<uint64_t>(index) * size;
+  const uint32_t bytes = chunked(tile, tile_count(n, index, size)) * sizeof(T);
   if (threadIdx.x == WARP && gridDim.x > 1 && bytes)
     asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(tile), "r"(bytes));
 #endif
@@ -125,28 +135,47 @@ private:
 #endif
 };
 
-// Waits for the block's writes to the tile, then stores its first `count` elements.
-template <int THREADS, typename T>
-__device__ __forceinline__ void store_tile(T *global, const T *tile, uint32_t count) {
-  const uint32_t fast = chunked(global, count), bytes = fast * sizeof(T);
+// How far into a chunk an element lies. Starting a shared tile this far in lets it be stored in
+// chunks.
+template <typename T> __device__ __forceinline__ uint32_t misalignment(const T *pointer) {
+  return reinterpret_cast<uintptr_t>(pointer) % CHUNK_BYTES / sizeof(T);
+}
+
+// Makes the block's writes to shared memory visible to the stores that follow.
+__device__ __forceinline__ void finish_writing() {
 #if WM_ARCH >= 900
   asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+#endif
   __syncthreads();
+}
+
+// Call finish_writing before, and finish_storing before the block ends.
+template <int THREADS, typename T>
+__device__ __forceinline__ void store_tile(T *global, const T *tile, uint32_t count) {
+  const uint32_t head = min(count, (Chunk<T>::SIZE - misalignment(tile)) % Chunk<T>::SIZE);
+  const uint32_t fast = chunked(global + head, count - head), bytes = fast * sizeof(T);
+#if WM_ARCH >= 900
   if (threadIdx.x == 0 && bytes)
-    asm volatile("cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], %2;\n"
-                 "cp.async.bulk.commit_group;\n"
-                 "cp.async.bulk.wait_group.read 0;" ::"l"(global),
-                 "r"(shared_address(tile)), "r"(bytes)
+    asm volatile("cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], %2;" ::"l"(global + head),
+                 "r"(shared_address(tile + head)), "r"(bytes)
                  : "memory");
 #else
-  __syncthreads();
 #pragma unroll 4
   for (uint32_t i = threadIdx.x; i < bytes / CHUNK_BYTES; i += THREADS)
-    reinterpret_cast<uint4 *>(global)[i] = reinterpret_cast<const uint4 *>(tile)[i];
+    reinterpret_cast<uint4 *>(global + head)[i] = reinterpret_cast<const uint4 *>(tile + head)[i];
 #endif
+  if (threadIdx.x < head)
+    global[threadIdx.x] = tile[threadIdx.x];
 #pragma unroll 4
-  for (uint32_t i = fast + threadIdx.x; i < count; i += THREADS)
+  for (uint32_t i = head + fast + threadIdx.x; i < count; i += THREADS)
     global[i] = tile[i];
+}
+
+__device__ __forceinline__ void finish_storing() {
+#if WM_ARCH >= 900
+  if (threadIdx.x == 0)
+    asm volatile("cp.async.bulk.commit_group;\ncp.async.bulk.wait_group.read 0;" ::: "memory");
+#endif
 }
 
 } // namespace wm

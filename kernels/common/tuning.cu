@@ -7,26 +7,30 @@ namespace {
 
 __global__ void architecture_probe() {}
 
-bool probe(int device) {
+// The multiprocessors, doubled, plus one for Hopper.
+int probe(int device) {
   cudaFuncAttributes compiled{};
-  int shared_bytes = 0;
+  int shared_bytes = 0, multiprocessors = 1;
   cudaFuncGetAttributes(&compiled, architecture_probe);
   cudaDeviceGetAttribute(&shared_bytes, cudaDevAttrMaxSharedMemoryPerMultiprocessor, device);
-  return compiled.ptxVersion >= 90 && shared_bytes >= 228 << 10;
+  cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device);
+  return 2 * multiprocessors + (compiled.ptxVersion >= 90 && shared_bytes >= 228 << 10);
 }
 
 } // namespace
 
-bool runs_hopper_code() {
-  enum : char { UNKNOWN, NO, YES };
-  static std::atomic<char> answers[64];
+Card current_card() {
+  constexpr int REMEMBERED = 64;
+  static std::atomic<int> answers[REMEMBERED];
   int device = 0;
   cudaGetDevice(&device);
-  if (device >= 64)
-    return probe(device);
-  if (answers[device] == UNKNOWN)
-    answers[device] = probe(device) ? YES : NO;
-  return answers[device] == YES;
+  int answer = device < REMEMBERED ? answers[device].load() : 0;
+  if (!answer) {
+    answer = probe(device);
+    if (device < REMEMBERED)
+      answers[device] = answer;
+  }
+  return {answer / 2, answer % 2 == 1};
 }
 
 } // namespace wm

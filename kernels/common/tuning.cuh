@@ -1,4 +1,4 @@
-// Every tuning constant, by architecture. Ampere and Ada cards take the portable row, whose tiles
+// Every tuning constant, by architecture. Cards before Hopper take the portable row, whose tiles
 // fit in Turing's 64 KB of shared memory.
 #pragma once
 
@@ -6,61 +6,104 @@
 
 namespace wm {
 
-// A tile of THREADS * CHUNKS 16-byte chunks. A thread owns CHUNKS adjacent ones; an odd number
-// keeps its shared-memory accesses free of bank conflicts.
-template <int THREADS_, int CHUNKS_, bool PREFETCH_ = true> struct Shape {
-  static constexpr bool PREFETCH = PREFETCH_;
+// A tile of THREADS * CHUNKS 16-byte chunks of each input. A thread owns CHUNKS adjacent ones; an
+// odd number keeps its shared-memory accesses free of bank conflicts.
+template <int THREADS_, int CHUNKS_> struct Shape {
   static constexpr int THREADS = THREADS_, CHUNKS = CHUNKS_;
-  static constexpr uint32_t BYTES = THREADS * CHUNKS * 16;
+  static constexpr uint32_t BYTES = THREADS * CHUNKS * 16, SIZE = BYTES;
 };
 
-// Inputs of up to SMALL_KB take the first shape, of up to MEDIUM_KB the second, others the third.
-template <typename Small_, uint64_t SMALL_KB, typename Medium_, uint64_t MEDIUM_KB, typename Large_>
-struct Ladder {
-  template <typename Use> static auto choose(uint64_t bytes, Use use) {
-    if (bytes <= SMALL_KB << 10)
-      return use(Small_{});
-    return bytes <= MEDIUM_KB << 10 ? use(Medium_{}) : use(Large_{});
+// A tile of THREADS * ITEMS keys, of which BLOCKS share a multiprocessor.
+template <int THREADS_, int ITEMS_, int BLOCKS_> struct SortShape {
+  static constexpr int THREADS = THREADS_, ITEMS = ITEMS_, BLOCKS = BLOCKS_;
+  static constexpr uint32_t SIZE = THREADS * ITEMS;
+};
+
+// Inputs of up to LIMIT, in the unit of the shape's SIZE, take shape S. Larger ones go on to Next.
+template <uint64_t LIMIT, typename S, typename Next> struct UpTo {
+  template <typename Use> static auto choose(uint64_t size, Use use) {
+    return size <= LIMIT ? use(S{}) : Next::choose(size, use);
   }
-  // At least the number of tiles for any input of up to `bytes`.
-  static uint64_t most_tiles(uint64_t bytes) {
-    const auto tiles = [=](uint64_t limit, uint64_t tile) {
-      return ceil_div(bytes < limit ? bytes : limit, tile);
-    };
-    return tiles(SMALL_KB << 10, Small_::BYTES) + tiles(MEDIUM_KB << 10, Medium_::BYTES) +
-           tiles(bytes, Large_::BYTES);
+  // At least the number of tiles for any input of up to `size`.
+  static uint64_t most_tiles(uint64_t size) {
+    const uint64_t own = ceil_div(size < LIMIT ? size : LIMIT, S::SIZE),
+                   later = Next::most_tiles(size);
+    return own > later ? own : later;
   }
 };
+
+template <typename S> struct Otherwise {
+  template <typename Use> static auto choose(uint64_t, Use use) { return use(S{}); }
+  static uint64_t most_tiles(uint64_t size) { return ceil_div(size, S::SIZE); }
+};
+
+constexpr uint64_t KB = 1 << 10, MB = 1 << 20;
 
 struct Hopper {
-  using Scan = Ladder<Shape<256, 1>, 512, Shape<256, 5>, 4096, Shape<128, 27>>;
+  using Scan =
+      UpTo<4 * KB, Shape<256, 1>,
+           UpTo<4 * MB, Shape<256, 5>, UpTo<32 * MB, Shape<128, 15>, Otherwise<Shape<128, 27>>>>>;
+  using Compact =
+      UpTo<4 * KB, Shape<256, 1>,
+           UpTo<4 * MB, Shape<256, 5>, UpTo<32 * MB, Shape<128, 15>, Otherwise<Shape<256, 13>>>>>;
+  using Segsum =
+      UpTo<4 * KB, Shape<256, 1>,
+           UpTo<2 * MB, Shape<256, 3>, UpTo<4 * MB, Shape<256, 5>, Otherwise<Shape<128, 13>>>>>;
+  using SortInOneBlock = SortShape<512, 12, 1>;
+  using Sort32 = UpTo<1 << 17, SortShape<256, 4, 2>,
+                      UpTo<1 << 20, SortShape<512, 8, 2>, Otherwise<SortShape<512, 16, 2>>>>;
+  using Sort64 = UpTo<1 << 17, SortShape<256, 4, 2>,
+                      UpTo<1 << 20, SortShape<512, 8, 2>, Otherwise<SortShape<512, 12, 2>>>>;
+  static constexpr uint32_t SORT_PREFETCH_TILES = 64;
 };
 
 struct Portable {
-  using Scan = Ladder<Shape<256, 1>, 256, Shape<256, 3>, 2048, Shape<256, 5>>;
+  using Scan = UpTo<256 * KB, Shape<256, 1>, Otherwise<Shape<128, 13>>>;
+  using Compact = UpTo<256 * KB, Shape<256, 1>, Otherwise<Shape<128, 11>>>;
+  using Segsum = UpTo<256 * KB, Shape<256, 1>, Otherwise<Shape<128, 7>>>;
+  using SortInOneBlock = SortShape<256, 12, 1>;
+  using Sort32 = UpTo<1 << 17, SortShape<256, 4, 2>, Otherwise<SortShape<256, 24, 1>>>;
+  using Sort64 = UpTo<1 << 17, SortShape<256, 4, 2>, Otherwise<SortShape<256, 16, 1>>>;
+  static constexpr uint32_t SORT_PREFETCH_TILES = 0;
 };
 
-// Whether the current device has Hopper's shared memory and runs code that was compiled for it.
-bool runs_hopper_code();
+// Facts about the current device.
+struct Card {
+  int multiprocessors;
+  bool hopper; // it has Hopper's shared memory and runs code that was compiled for it
+};
+Card current_card();
 
-template <typename Use> auto with_tuning(Use use) {
-  return runs_hopper_code() ? use(Hopper{}) : use(Portable{});
-}
+struct Launch {
+  unsigned blocks;
+  int threads;
+  size_t shared_bytes;
+  cudaStream_t stream;
+  // On Hopper the kernel may start while the one before it runs. It must call await_previous.
+  bool chained = false;
+};
 
-// A workspace size that suits every row, so that the query needs no device.
-template <typename Size> size_t most_over_tunings(Size size) {
-  const size_t hopper = size(Hopper{}), portable = size(Portable{});
-  return hopper > portable ? hopper : portable;
-}
-
-// Launches a kernel whose dynamic shared memory may exceed the default limit.
 template <typename... Params, typename... Args>
-void launch_shared(void (*kernel)(Params...), unsigned blocks, int threads, uint32_t shared_bytes,
-                   cudaStream_t stream, Args... args) {
-  if (shared_bytes > 32 << 10)
+void launch(Launch how, void (*kernel)(Params...), Args... args) {
+  if (how.shared_bytes > 32 * KB)
     cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                         static_cast<int>(shared_bytes));
-  kernel<<<blocks, threads, shared_bytes, stream>>>(args...);
+                         static_cast<int>(how.shared_bytes));
+  cudaLaunchAttribute early{};
+  early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  early.val.programmaticStreamSerializationAllowed = 1;
+  const cudaLaunchConfig_t config = {
+      how.blocks,       static_cast<unsigned>(how.threads),
+      how.shared_bytes, how.stream,
+      &early,           how.chained && current_card().hopper ? 1U : 0U};
+  cudaLaunchKernelEx(&config, kernel, args...);
+}
+
+// Waits until the kernel before has ended, then lets a chained one after this start. So at most two
+// kernels of a chain are alive at a time.
+__device__ __forceinline__ void await_previous() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;\ngriddepcontrol.launch_dependents;" ::: "memory");
+#endif
 }
 
 } // namespace wm

@@ -1,6 +1,7 @@
 #include "kernels/compact/compact.cuh"
 
-static const wm::Algorithms<wm_compact_args> COMPACT = {"compact", {&wm::COMPACT_CLASSIC, nullptr}};
+static const wm::Algorithms<wm_compact_args> COMPACT = {"compact",
+                                                        {&wm::COMPACT_CLASSIC, &wm::COMPACT_TUNED}};
 
 size_t wm_compact_workspace_bytes(wm_algorithm algorithm, uint64_t max_n) {
   wm_compact_args largest{};

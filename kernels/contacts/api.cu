@@ -1,7 +1,7 @@
 #include "kernels/contacts/contacts.cuh"
 
-static const wm::Algorithms<wm_contacts_args> CONTACTS = {"contacts",
-                                                          {&wm::CONTACTS_CLASSIC, nullptr}};
+static const wm::Algorithms<wm_contacts_args> CONTACTS = {
+    "contacts", {&wm::CONTACTS_CLASSIC, &wm::CONTACTS_TUNED}};
 
 static bool valid(const wm_contacts_args &args) {
   return args.dt && args.contact_count && args.previous_count && args.exceeded_count &&

@@ -19,8 +19,7 @@ constexpr int THREADS = 256;
 struct Layout {
   uint64_t *keys, *sorted_keys, *pair_count;
   uint32_t *ranks, *sorted_ranks, *pairs, *pair_keys, *kept;
-  wm_contact *sorted;
-  float *forces, *totals;
+  float *forces, *thresholds, *totals;
   uint8_t *over;
   uint32_t *offsets;
   // Zeroed for each step: the faults, the hash table, then masks for the lost, found and
@@ -34,7 +33,7 @@ struct Layout {
         pair_count(carver.take<uint64_t>(1)), ranks(carver.take<uint32_t>(n)),
         sorted_ranks(carver.take<uint32_t>(n)), pairs(carver.take<uint32_t>(n)),
         pair_keys(carver.take<uint32_t>(n)), kept(carver.take<uint32_t>(n)),
-        sorted(carver.take<wm_contact>(n)), forces(carver.take<float>(n)),
+        forces(carver.take<float>(n)), thresholds(carver.take<float>(n)),
         totals(carver.take<float>(n)), over(carver.take<uint8_t>(n)),
         offsets(carver.take<uint32_t>(3 * n + 1)), zeroed_words(1 + 2 * n + 3 * n + 1),
         faults(carver.take<uint32_t>(zeroed_words)),
@@ -75,24 +74,28 @@ template <typename Key> __global__ void make_keys(Step step, BodyCode code, Sort
 // Also marks where each pair starts, for the scan that numbers the pairs from one.
 __global__ void gather(Step step) {
   const uint32_t i = thread_index();
-  if (i >= step.capacity)
-    return;
   const bool real = i < step.count();
   wm_contact contact{};
   if (real)
     contact = step.contacts[step.sorted_ranks[i]];
-  step.sorted[i] = contact;
+  wm_contact before{};
+  before.a = shuffle_up(contact.a, 1);
+  before.b = shuffle_up(contact.b, 1);
+  if (lane_id() == 0 && real && i > 0)
+    before = step.contacts[step.sorted_ranks[i - 1]];
+  if (i >= step.capacity)
+    return;
   step.forces[i] = contact.force;
-  step.pairs[i] = i == 0 || !real || !same_pair(contact, step.contacts[step.sorted_ranks[i - 1]]);
+  step.thresholds[i] = contact.threshold;
+  step.pairs[i] = i == 0 || !real || !same_pair(contact, before);
 }
 
 __global__ void test_thresholds(Step step) {
   const uint32_t i = thread_index();
   if (i >= step.capacity)
     return;
-  const float total = step.totals[step.pairs[i] - 1];
-  step.sorted[i].total = total;
-  step.over[i] = i < step.count() && exceeds(total, step.sorted[i].threshold, *step.dt);
+  step.over[i] =
+      i < step.count() && exceeds(step.totals[step.pairs[i] - 1], step.thresholds[i], *step.dt);
   step.ranks[i] = i;
 }
 
@@ -100,8 +103,11 @@ __global__ void test_thresholds(Step step) {
 __global__ void prepare_match(Step step) {
   const uint32_t i = thread_index();
   const PreviousIndex index = step.index();
-  if (i < *step.exceeded_count)
-    step.exceeded[i] = step.sorted[step.kept[i]];
+  const bool kept = i < *step.exceeded_count;
+  const uint32_t at = kept ? step.kept[i] : 0;
+  copy_records(kept ? step.exceeded + i : nullptr,
+               step.contacts + (kept ? step.sorted_ranks[at] : 0), true,
+               kept ? step.totals[step.pairs[at] - 1] : 0);
   if (i >= index.count)
     return;
   step.masks()[i] = 1;
@@ -133,17 +139,11 @@ __global__ void emit(Step step) {
     *step.counts = {offsets[n], offsets[2 * n] - offsets[n], offsets[3 * n] - offsets[2 * n],
                     *step.faults | full, 0};
   }
-  if (i >= n)
-    return;
-  if (masks[i]) {
-    wm_contact lost = step.previous[i];
-    lost.total = 0;
-    step.events[offsets[i]] = lost;
-  }
-  if (masks[n + i])
-    step.events[offsets[n + i]] = step.exceeded[i];
-  if (masks[2 * n + i])
-    step.events[offsets[2 * n + i]] = step.previous[i];
+  const bool lost = i < n && masks[i], found = i < n && masks[n + i],
+             persists = i < n && masks[2 * n + i];
+  copy_records(lost || persists ? step.events + offsets[lost ? i : 2 * n + i] : nullptr,
+               step.previous + i, lost, 0);
+  copy_records(found ? step.events + offsets[n + i] : nullptr, step.exceeded + i, false, 0);
 }
 
 // Runs the stages in order and keeps the first error.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/common/algorithm.cuh"
+#include "kernels/device/warp.cuh"
 #include "warpmark/contacts.h"
 
 namespace wm {
@@ -48,6 +49,35 @@ __device__ __forceinline__ bool pair_before(const wm_contact &x, const wm_contac
 
 __device__ __forceinline__ bool exceeds(float total, float threshold, float dt) {
   return total > __fmul_rn(threshold, dt);
+}
+
+// Each lane names a record to copy, or none with a null `to`. The warp moves them a word a lane,
+// which keeps the accesses to 40-byte records coalesced. `total` replaces the copy's if `set_total`
+// says so.
+__device__ __forceinline__ void copy_records(wm_contact *to, const wm_contact *from, bool set_total,
+                                             float total) {
+  constexpr int WORDS = sizeof(wm_contact) / sizeof(uint64_t),
+                TOTAL_WORD = offsetof(wm_contact, total) / sizeof(uint64_t);
+  const unsigned copying = __ballot_sync(ALL_LANES, to != nullptr),
+                 setting = __ballot_sync(ALL_LANES, set_total);
+  if (!copying)
+    return;
+  uint64_t words[WORDS] = {};
+#pragma unroll
+  for (int turn = 0; turn < WORDS; turn++) {
+    const int owner = (turn * WARP + lane_id()) / WORDS, word = (turn * WARP + lane_id()) % WORDS;
+    const auto *const source = reinterpret_cast<const uint64_t *>(warp_broadcast(from, owner));
+    if (copying >> owner & 1)
+      words[turn] = source[word];
+  }
+#pragma unroll
+  for (int turn = 0; turn < WORDS; turn++) {
+    const int owner = (turn * WARP + lane_id()) / WORDS, word = (turn * WARP + lane_id()) % WORDS;
+    auto *const target = reinterpret_cast<uint64_t *>(warp_broadcast(to, owner));
+    const uint64_t replacement = __float_as_uint(warp_broadcast(total, owner));
+    if (copying >> owner & 1)
+      target[word] = word == TOTAL_WORD && setting >> owner & 1 ? replacement : words[turn];
+  }
 }
 
 } // namespace wm

@@ -36,6 +36,30 @@ struct PreviousIndex {
     return low;
   }
 
+  // The same, for a whole warp whose contacts are in order. The lanes first narrow the list
+  // together, 32 probes at a time, around the first contact and the last, so that few loads wait
+  // for each other.
+  __device__ uint32_t warp_lower_bound(const wm_contact &contact) const {
+    wm_contact first{}, last{};
+    first.a = warp_broadcast(contact.a, 0);
+    first.b = warp_broadcast(contact.b, 0);
+    last.a = warp_broadcast(contact.a, WARP - 1);
+    last.b = warp_broadcast(contact.b, WARP - 1);
+    uint32_t low = 0, high = count;
+    for (uint32_t span = UINT32_MAX; high - low > 2 * WARP && high - low <= span / 2;) {
+      span = high - low;
+      const uint32_t stride = span / (WARP + 1);
+      wm_contact probe{};
+      probe.a = previous[low + (lane_id() + 1) * stride].a;
+      probe.b = previous[low + (lane_id() + 1) * stride].b;
+      const uint32_t before_first = __popc(__ballot_sync(ALL_LANES, pair_before(probe, first)));
+      const uint32_t before_last = __popc(__ballot_sync(ALL_LANES, pair_before(probe, last)));
+      high = before_last < WARP ? low + (before_last + 1) * stride : high;
+      low += min(before_first, before_last) * stride;
+    }
+    return lower_bound(contact, low, high);
+  }
+
   // `first` is the contact's lower bound.
   __device__ uint32_t find(const wm_contact &contact, uint32_t first) const {
     for (uint32_t i = first; i < first + WALK; i++) {

@@ -36,4 +36,15 @@ __device__ __forceinline__ Scanned<T> block_scan(T value, Op op = {}) {
   return {op(before_warp, in_warp), warp_broadcast(warps, WARPS - 1)};
 }
 
+// One thread of each block calls this, after a barrier. The block for which it is true can read
+// what all the others wrote. The counter starts at zero and ends there.
+__device__ __forceinline__ bool finishes_last(unsigned *counter) {
+  unsigned before = 0;
+  asm volatile("atom.acq_rel.gpu.global.inc.u32 %0, [%1], %2;"
+               : "=r"(before)
+               : "l"(counter), "r"(gridDim.x - 1)
+               : "memory");
+  return before == gridDim.x - 1;
+}
+
 } // namespace wm

@@ -28,6 +28,10 @@ __device__ __forceinline__ int warp_id() { return static_cast<int>(threadIdx.x /
 __device__ __forceinline__ unsigned lanes_below() { return (1U << lane_id()) - 1; }
 __device__ __forceinline__ bool lane_in(unsigned mask) { return (mask >> lane_id()) & 1; }
 
+// The word of a real whose top bit is its sign.
+__device__ __forceinline__ uint32_t sign_word(float value) { return __float_as_uint(value); }
+__device__ __forceinline__ uint32_t sign_word(double value) { return __double2hiint(value); }
+
 // Applies a shuffle to each 32-bit word of any plain type.
 template <typename T, typename Shuffle>
 __device__ __forceinline__ T shuffle_words(T value, Shuffle shuffle) {
@@ -82,6 +86,19 @@ __device__ __forceinline__ T warp_inclusive_scan(T value, Op op = {}) {
     if (lane_id() >= distance)
       value = op(earlier, value);
   }
+  return value;
+}
+
+// For plain sums the shuffle's own predicate says whether to add, which saves an instruction a
+// step.
+__device__ __forceinline__ uint32_t warp_inclusive_sum(uint32_t value) {
+#pragma unroll
+  for (int distance = 1; distance < WARP; distance *= 2)
+    asm volatile("{ .reg .u32 earlier; .reg .pred exists;\n"
+                 "shfl.sync.up.b32 earlier|exists, %0, %1, 0, 0xFFFFFFFF;\n"
+                 "@exists add.u32 %0, %0, earlier; }"
+                 : "+r"(value)
+                 : "r"(distance));
   return value;
 }
 

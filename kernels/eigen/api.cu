@@ -1,6 +1,7 @@
 #include "kernels/eigen/eigen.cuh"
 
-static const wm::Algorithms<wm_eigen_args> EIGEN = {"eigen", {&wm::EIGEN_CLASSIC, nullptr}};
+static const wm::Algorithms<wm_eigen_args> EIGEN = {"eigen",
+                                                    {&wm::EIGEN_CLASSIC, &wm::EIGEN_TUNED}};
 
 static bool valid(const wm_eigen_args &args) {
   const bool by_index = args.select == WM_EIGEN_BY_INDEX;

@@ -16,15 +16,41 @@ constexpr int ONE_BLOCK_N = 512, THREADS = 128, CHUNK_ROWS = 1024;
 // midpoints.
 template <typename T> constexpr int LEVELS = Real<T>::DIGITS + 1;
 
+// A pivot smaller than this is replaced by its negative. In the scaled matrix that moves no
+// eigenvalue noticeably and lets no quotient overflow.
+template <typename T>
+constexpr T TINY = static_cast<T>(sizeof(T) == sizeof(float) ? 0x1p-100 : 0x1p-900);
+
+// Goes on with the Sturm sequence. Negative pivots count the eigenvalues at or below x.
 template <typename T>
 __device__ uint32_t count_rows(const Row<T> *rows, uint32_t n, T x, T &pivot) {
   uint32_t count = 0;
 #pragma unroll 4
   for (uint32_t i = 0; i < n; i++) {
-    pivot = next_pivot(rows[i], x, pivot);
+    pivot = (rows[i].diagonal - x) - rows[i].square / pivot;
+    pivot = fabs(pivot) < TINY<T> ? -TINY<T> : pivot;
     count += pivot < 0;
   }
   return count;
+}
+
+// The scaled matrix and the first interval, which holds the selection.
+template <typename T> __device__ Spectrum<T> start(const wm_eigen_args &args, Row<T> *rows) {
+  Spectrum<T> spectrum = prepare<ONE_BLOCK_N>(args, rows);
+  if (args.select == WM_EIGEN_BY_VALUE && !spectrum.status) {
+    __shared__ uint32_t counts[2];
+    const T low = scaled_limit<T>(args.low, spectrum.exponent),
+            high = scaled_limit<T>(args.high, spectrum.exponent);
+    T pivot = 1;
+    if (threadIdx.x < 2)
+      counts[threadIdx.x] =
+          count_rows(rows, static_cast<uint32_t>(args.n), threadIdx.x ? high : low, pivot);
+    __syncthreads();
+    spectrum.whole = {fmax(low, spectrum.whole.low), fmin(high, spectrum.whole.high), counts[0],
+                      counts[1]};
+  }
+  spectrum.select(args);
+  return spectrum;
 }
 
 // Shrinks `interval` to its first useful half. Returns whether `second` is useful too.
@@ -53,7 +79,7 @@ template <typename T>
 __global__ void __launch_bounds__(ONE_BLOCK_N) bisect_in_one_block(wm_eigen_args args) {
   __shared__ Row<T> rows[ONE_BLOCK_N];
   __shared__ Interval<T> list[ONE_BLOCK_N];
-  const Spectrum<T> spectrum = prepare<ONE_BLOCK_N>(args, rows);
+  const Spectrum<T> spectrum = start(args, rows);
   uint32_t size = spectrum.begin < spectrum.end;
   if (threadIdx.x == 0)
     list[0] = spectrum.whole;
@@ -94,7 +120,7 @@ template <typename T> struct Layout {
 
 template <typename T>
 __global__ void __launch_bounds__(ONE_BLOCK_N) start_list(wm_eigen_args args, Layout<T> state) {
-  const Spectrum<T> spectrum = prepare<ONE_BLOCK_N>(args, state.rows);
+  const Spectrum<T> spectrum = start(args, state.rows);
   if (threadIdx.x <= LEVELS<T>)
     state.added[threadIdx.x] = threadIdx.x == 0 && spectrum.begin < spectrum.end;
   if (threadIdx.x == 0) {

@@ -1,7 +1,7 @@
 #include "kernels/neighbors/neighbors.cuh"
 
-static const wm::Algorithms<wm_neighbors_args> NEIGHBORS = {"neighbors",
-                                                            {&wm::NEIGHBORS_CLASSIC, nullptr}};
+static const wm::Algorithms<wm_neighbors_args> NEIGHBORS = {
+    "neighbors", {&wm::NEIGHBORS_CLASSIC, &wm::NEIGHBORS_TUNED}};
 
 static bool valid(const wm_neighbors_args &args) {
   return (args.type == WM_F32 || args.type == WM_F64) && args.cutoff >= 1e-15 &&

@@ -84,15 +84,15 @@ template <typename T> struct Lattice {
   // cell.
   __device__ Vec<T> nearest(Vec<T> d) const {
     const T k = rint(d.z * over_cz), j = rint((d.y - k * cy) * over_by);
-    const Vec<T> rounded = shifted(d, rint((d.x - k * cx - j * bx) * over_ax), j, k);
+    const Vec<T> guess = shifted(d, rint((d.x - k * cx - j * bx) * over_ax), j, k);
     const T side = fmin(ax, fmin(by, cz));
-    if (!skewed || 4 * rounded.norm2() <= side * side)
-      return rounded;
-    if (!(rounded.norm2() <= Vec<T>{ax, by, cz}.norm2()))
+    if (!skewed || 4 * guess.norm2() <= side * side)
+      return guess;
+    if (!(guess.norm2() <= Vec<T>{ax, by, cz}.norm2()))
       return {NAN, NAN, NAN};
-    Vec<T> best = rounded;
-    const T reach = sqrt(rounded.norm2());
-    any_image(rounded, reach, reach, [&](Vec<T> image) {
+    Vec<T> best = guess;
+    const T reach = sqrt(guess.norm2());
+    any_image(guess, reach, reach, [&](Vec<T> image) {
       if (image.norm2() < best.norm2())
         best = image;
       return false;
@@ -109,8 +109,7 @@ template <typename T> struct Lattice {
     };
     if (skewed)
       return any_image(d, extent.y + reach, extent.z + reach, close);
-    return close({d.x - ax * rint(d.x * over_ax), d.y - by * rint(d.y * over_by),
-                  d.z - cz * rint(d.z * over_cz)});
+    return close(rounded(d));
   }
 
   __device__ __forceinline__ bool near(Box<T> a, Box<T> b) const {
@@ -120,7 +119,32 @@ template <typename T> struct Lattice {
     return within(point - box.center, box.extent, cutoff);
   }
 
+  // The one image of `d` that is within the cutoff of the box of half-size `extent`. False if there
+  // may be more than one.
+  __device__ __forceinline__ bool only_image(Vec<T> d, Vec<T> extent, Vec<T> &image) const {
+    const Vec<T> reach = extent + Vec<T>{cutoff, cutoff, cutoff};
+    if (!skewed) {
+      image = rounded(d);
+      return (fabs(image.x) + reach.x) * over_ax < 1 && (fabs(image.y) + reach.y) * over_by < 1 &&
+             (fabs(image.z) + reach.z) * over_cz < 1;
+    }
+    int count = 0;
+    any_image(d, reach.y, reach.z, [&](Vec<T> candidate) {
+      if (fabs(candidate.x) < reach.x) {
+        image = candidate;
+        count += (fabs(candidate.x) + reach.x) * over_ax < 1 ? 1 : 2;
+      }
+      return count > 1;
+    });
+    return count == 1;
+  }
+
 private:
+  __device__ __forceinline__ Vec<T> rounded(Vec<T> d) const {
+    return {d.x - ax * rint(d.x * over_ax), d.y - by * rint(d.y * over_by),
+            d.z - cz * rint(d.z * over_cz)};
+  }
+
   // Tries the images with |y| <= reach_y and |z| <= reach_z, each at its best x, until one is
   // accepted.
   template <typename Accept>

@@ -4,9 +4,7 @@
 // busy while blocks wait. A block waits only for tiles with lower tickets, which are running or
 // done (see lookback.cuh), and reads its whole tile before it writes, so the output may be the
 // input.
-#include "kernels/common/lookback.cuh"
-#include "kernels/common/stage.cuh"
-#include "kernels/common/tuning.cuh"
+#include "kernels/common/single_pass.cuh"
 #include "kernels/scan/scan.cuh"
 
 namespace wm {
@@ -37,16 +35,14 @@ __device__ __forceinline__ T scan_chunk(Chunk<T> &chunk, T before, bool inclusiv
 
 template <typename T, int THREADS, int CHUNKS>
 __global__ void __launch_bounds__(THREADS, 1)
-    scan_single_pass(const T *in, T *out, uint64_t n, bool inclusive, T *total, LookBack tree,
-                     bool prefetching) {
+    scan_single_pass(const T *in, T *out, uint64_t n, bool inclusive, T *total, LookBack tree) {
   constexpr uint32_t SIZE = THREADS * CHUNKS * Chunk<T>::SIZE;
   T *const tile = dynamic_shared<T>();
   Chunk<T> *const own = dynamic_shared<Chunk<T>>() + threadIdx.x * CHUNKS;
 
-  if (prefetching)
-    prefetch_tile(in, n, SIZE);
+  prefetch_tile(in, n, blockIdx.x, SIZE);
   Loader<THREADS> loader;
-  const Ticket ticket = tree.take_ticket();
+  const Ticket ticket = tree.take_ticket(gridDim.x);
   const uint64_t begin = static_cast<uint64_t>(ticket.tile) * SIZE;
   const uint32_t count = tile_count(n, ticket.tile, SIZE);
   loader.load(tile, in + begin, count, SIZE);
@@ -59,7 +55,7 @@ __global__ void __launch_bounds__(THREADS, 1)
   const Scanned<T> sums = block_scan<THREADS>(sum);
   tree.announce(ticket, sums.total);
   const T before_tile = tree.prefix<THREADS>(ticket, sums.total);
-  if (total && ticket.tile == gridDim.x - 1 && threadIdx.x == 0)
+  if (total && ticket.is_last() && threadIdx.x == 0)
     *total = Plus{}(before_tile, sums.total);
 
   T running = Plus{}(before_tile, sums.before);
@@ -69,37 +65,25 @@ __global__ void __launch_bounds__(THREADS, 1)
     running = scan_chunk(chunk, running, inclusive);
     own[i] = chunk;
   }
+  finish_writing();
   store_tile<THREADS>(out + begin, tile, count);
+  finish_storing();
 }
 
 size_t workspace_bytes(const wm_scan_args &largest) {
-  return most_over_tunings([&](auto tuning) {
-    return layout_bytes<LookBack>(
-        decltype(tuning)::Scan::most_tiles(largest.n * wm_type_bytes(largest.type)));
-  });
-}
-
-template <typename T, typename S>
-wm_status launch(const wm_scan_args &args, wm_workspace workspace, cudaStream_t stream) {
-  const unsigned tiles = grid_for(args.n * sizeof(T), S::BYTES);
-  Carver carver(workspace);
-  const LookBack tree(carver, tiles);
-  if (!carver.fits())
-    return WM_ERROR_WORKSPACE;
-  launch_shared(scan_single_pass<T, S::THREADS, S::CHUNKS>, tiles, S::THREADS, S::BYTES, stream,
-                static_cast<const T *>(args.in), static_cast<T *>(args.out), args.n, args.inclusive,
-                static_cast<T *>(args.total), tree, S::PREFETCH);
-  return launch_status();
+  return single_pass_bytes<Hopper::Scan, Portable::Scan>(largest.n * wm_type_bytes(largest.type));
 }
 
 wm_status run(const wm_scan_args &args, wm_workspace workspace, cudaStream_t stream) {
   return with_scan_type(args.type, [&](auto element) {
     using T = decltype(element);
-    return with_tuning([&](auto tuning) {
-      return decltype(tuning)::Scan::choose(args.n * sizeof(T), [&](auto shape) {
-        return launch<T, decltype(shape)>(args, workspace, stream);
-      });
-    });
+    return single_pass<Hopper::Scan, Portable::Scan>(
+        args.n * sizeof(T), workspace, [&](auto shape, unsigned tiles, LookBack tree) {
+          using S = decltype(shape);
+          launch({tiles, S::THREADS, S::BYTES, stream}, scan_single_pass<T, S::THREADS, S::CHUNKS>,
+                 static_cast<const T *>(args.in), static_cast<T *>(args.out), args.n,
+                 args.inclusive, static_cast<T *>(args.total), tree);
+        });
   });
 }
 

@@ -1,6 +1,7 @@
 #include "kernels/segsum/segsum.cuh"
 
-static const wm::Algorithms<wm_segsum_args> SEGSUM = {"segsum", {&wm::SEGSUM_CLASSIC, nullptr}};
+static const wm::Algorithms<wm_segsum_args> SEGSUM = {"segsum",
+                                                      {&wm::SEGSUM_CLASSIC, &wm::SEGSUM_TUNED}};
 
 size_t wm_segsum_workspace_bytes(wm_algorithm algorithm, uint64_t max_n) {
   wm_segsum_args largest{};

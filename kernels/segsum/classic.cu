@@ -25,10 +25,10 @@ template <bool WRITE> __device__ Carry walk_strip(const wm_segsum_args &args, Ca
     if (i < args.n)
       own = {i == 0 || args.keys[i] != args.keys[i - 1], args.values[i]};
     own = warp_inclusive_scan(own);
-    const Carry through = carry + Carry{own.starts, own.sum};
+    const Carry through = carry + Carry{own.breaks, own.sum};
     if (WRITE && i < args.n && (i + 1 == args.n || args.keys[i] != args.keys[i + 1])) {
-      args.run_keys[through.starts - 1] = args.keys[i];
-      args.run_sums[through.starts - 1] = static_cast<float>(through.sum);
+      args.run_keys[through.breaks - 1] = args.keys[i];
+      args.run_sums[through.breaks - 1] = static_cast<float>(through.sum);
     }
     carry = warp_broadcast(through, WARP - 1);
   }
@@ -46,7 +46,7 @@ __global__ void __launch_bounds__(THREADS) write_runs(wm_segsum_args args, const
   const Scanned<Carry> sums = block_scan<THREADS>(carries[threadIdx.x]);
   incoming[threadIdx.x] = sums.before;
   if (blockIdx.x == 0 && threadIdx.x == 0)
-    *args.run_count = sums.total.starts;
+    *args.run_count = sums.total.breaks;
   __syncthreads();
   walk_strip<true>(args, incoming[grid_warp()]);
 }

@@ -1,6 +1,6 @@
 #include "kernels/sort/sort.cuh"
 
-static const wm::Algorithms<wm_sort_args> SORT = {"sort", {&wm::SORT_CLASSIC, nullptr}};
+static const wm::Algorithms<wm_sort_args> SORT = {"sort", {&wm::SORT_CLASSIC, &wm::SORT_TUNED}};
 
 static bool valid(const wm_sort_args &args) {
   return (args.type == WM_U32 || args.type == WM_U64) && args.begin_bit <= args.end_bit &&

@@ -54,9 +54,12 @@ static void compare(const wm_case *c, const wm_views *views, wm_verdict *verdict
 }
 
 LIBRARY_ADAPTER(bounds, classic, WM_CLASSIC, wm_bounds_workspace_bytes(algorithm, c->n))
+LIBRARY_ADAPTER(bounds, tuned, WM_TUNED, wm_bounds_workspace_bytes(algorithm, c->n))
 
-static const wm_impl IMPLS[] = {
-    LIBRARY_IMPL(bounds, classic, WM_REPRODUCIBLE, NULL), CUB_IMPL(bounds), {0}};
+static const wm_impl IMPLS[] = {LIBRARY_IMPL(bounds, classic, WM_REPRODUCIBLE, NULL),
+                                LIBRARY_IMPL(bounds, tuned, WM_REPRODUCIBLE, set_up_workspace),
+                                CUB_IMPL(bounds),
+                                {0}};
 
 static const wm_family FAMILIES[] = {{.name = "bounds",
                                       .help = "the axis-aligned box of float4 points",

@@ -67,9 +67,12 @@ static void compare(const wm_case *c, const wm_views *views, wm_verdict *verdict
 }
 
 LIBRARY_ADAPTER(compact, classic, WM_CLASSIC, wm_compact_workspace_bytes(algorithm, c->n))
+LIBRARY_ADAPTER(compact, tuned, WM_TUNED, wm_compact_workspace_bytes(algorithm, c->n))
 
-static const wm_impl IMPLS[] = {
-    LIBRARY_IMPL(compact, classic, WM_REPRODUCIBLE, NULL), CUB_IMPL(compact), {0}};
+static const wm_impl IMPLS[] = {LIBRARY_IMPL(compact, classic, WM_REPRODUCIBLE, NULL),
+                                LIBRARY_IMPL(compact, tuned, WM_REPRODUCIBLE, set_up_workspace),
+                                CUB_IMPL(compact),
+                                {0}};
 
 static const wm_family FAMILIES[] = {{.name = "compact",
                                       .help = "stable selection of u32 items",

@@ -134,9 +134,12 @@ static void compare(const wm_case *c, const wm_views *views, wm_verdict *verdict
 
 LIBRARY_ADAPTER(contacts, classic, WM_CLASSIC,
                 wm_contacts_workspace_bytes(algorithm, capacity_of(c)))
+LIBRARY_ADAPTER(contacts, tuned, WM_TUNED, wm_contacts_workspace_bytes(algorithm, capacity_of(c)))
 
-static const wm_impl IMPLS[] = {
-    LIBRARY_IMPL(contacts, classic, WM_REPRODUCIBLE, NULL), CUB_IMPL(contacts), {0}};
+static const wm_impl IMPLS[] = {LIBRARY_IMPL(contacts, classic, WM_REPRODUCIBLE, NULL),
+                                LIBRARY_IMPL(contacts, tuned, WM_REPRODUCIBLE, set_up_workspace),
+                                CUB_IMPL(contacts),
+                                {0}};
 
 static const wm_family FAMILIES[] = {
     {.name = "contacts",

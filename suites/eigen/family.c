@@ -145,8 +145,10 @@ static void compare(const wm_case *c, const wm_views *views, wm_verdict *verdict
 
 LIBRARY_ADAPTER(eigen, classic, WM_CLASSIC,
                 wm_eigen_workspace_bytes(algorithm, eigen_type(c), c->n))
+LIBRARY_ADAPTER(eigen, tuned, WM_TUNED, wm_eigen_workspace_bytes(algorithm, eigen_type(c), c->n))
 
 static const wm_impl IMPLS[] = {LIBRARY_IMPL(eigen, classic, WM_REPRODUCIBLE, NULL),
+                                LIBRARY_IMPL(eigen, tuned, WM_REPRODUCIBLE, set_up_workspace),
                                 {"eigen", "lapack", lapack_run, WM_ON_HOST | WM_PEER,
                                  lapack_unsupported, .workspace_bytes = lapack_workspace_bytes},
                                 {0}};

@@ -129,8 +129,12 @@ static void compare(const wm_case *c, const wm_views *views, wm_verdict *verdict
 
 LIBRARY_ADAPTER(neighbors, classic, WM_CLASSIC,
                 wm_neighbors_workspace_bytes(algorithm, type_of(c), c->n))
+LIBRARY_ADAPTER(neighbors, tuned, WM_TUNED,
+                wm_neighbors_workspace_bytes(algorithm, type_of(c), c->n))
 
-static const wm_impl IMPLS[] = {LIBRARY_IMPL(neighbors, classic, 0, NULL), {0}};
+static const wm_impl IMPLS[] = {LIBRARY_IMPL(neighbors, classic, 0, NULL),
+                                LIBRARY_IMPL(neighbors, tuned, 0, set_up_workspace),
+                                {0}};
 
 static const wm_family FAMILIES[] = {{.name = "neighbors",
                                       .help = "the tile list of a molecular-dynamics force kernel",

@@ -104,9 +104,12 @@ static void compare(const wm_case *c, const wm_views *views, wm_verdict *verdict
 }
 
 LIBRARY_ADAPTER(segsum, classic, WM_CLASSIC, wm_segsum_workspace_bytes(algorithm, c->n))
+LIBRARY_ADAPTER(segsum, tuned, WM_TUNED, wm_segsum_workspace_bytes(algorithm, c->n))
 
-static const wm_impl IMPLS[] = {
-    LIBRARY_IMPL(segsum, classic, WM_REPRODUCIBLE, NULL), CUB_IMPL(segsum), {0}};
+static const wm_impl IMPLS[] = {LIBRARY_IMPL(segsum, classic, WM_REPRODUCIBLE, NULL),
+                                LIBRARY_IMPL(segsum, tuned, WM_REPRODUCIBLE, set_up_workspace),
+                                CUB_IMPL(segsum),
+                                {0}};
 
 static const wm_family FAMILIES[] = {{.name = "segsum",
                                       .help = "the sum of each run of equal keys",

@@ -83,9 +83,12 @@ static int reference(const wm_call *call) {
 }
 
 LIBRARY_ADAPTER(sort, classic, WM_CLASSIC, wm_sort_workspace_bytes(algorithm, type_of(c), c->n))
+LIBRARY_ADAPTER(sort, tuned, WM_TUNED, wm_sort_workspace_bytes(algorithm, type_of(c), c->n))
 
-static const wm_impl IMPLS[] = {
-    LIBRARY_IMPL(sort, classic, WM_REPRODUCIBLE, NULL), CUB_IMPL(sort), {0}};
+static const wm_impl IMPLS[] = {LIBRARY_IMPL(sort, classic, WM_REPRODUCIBLE, NULL),
+                                LIBRARY_IMPL(sort, tuned, WM_REPRODUCIBLE, set_up_workspace),
+                                CUB_IMPL(sort),
+                                {0}};
 
 static const wm_family FAMILIES[] = {{.name = "sort",
                                       .help = "stable radix sort of keys with u32 values",

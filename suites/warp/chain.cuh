@@ -50,11 +50,11 @@ __global__ void __launch_bounds__(CHAIN_THREADS) warp_chain(wm_warp_args args) {
     value = reinterpret_cast<const uint4 *>(args.in)[i];
     source = static_cast<int>(args.sources[i]);
   }
-  const auto run = [&](unsigned lanes) {
+  const auto run = [&](unsigned lanes, int width) {
     Ops ops;
 #pragma unroll 4
     for (uint32_t step = 1; step <= args.chain; step++) {
-      result = apply<OP>(ops, value, lanes, source, static_cast<int>(args.width));
+      result = apply<OP>(ops, value, lanes, source, width);
       const auto stirred = [&](unsigned word) {
         return ((SCALAR_RESULT ? result.x + result.y : word) + step) & 0xFFFF;
       };
@@ -62,11 +62,11 @@ __global__ void __launch_bounds__(CHAIN_THREADS) warp_chain(wm_warp_args args) {
                value.z ^ stirred(result.z), value.w ^ stirred(result.w)};
     }
   };
-  // A constant full mask is what most callers pass, and it lets the compiler drop the masking.
-  if (mask == ALL_LANES)
-    run(ALL_LANES);
+  // Most callers pass a constant full mask and width, which lets the compiler drop the masking.
+  if (mask == ALL_LANES && args.width == WARP)
+    run(ALL_LANES, WARP);
   else if (!MASK_CALLS || lane_in(mask))
-    run(mask);
+    run(mask, static_cast<int>(args.width));
   if (i < args.n)
     reinterpret_cast<uint4 *>(args.out)[i] = result;
 }

@@ -14,7 +14,9 @@ template <wm_algorithm ALGORITHM> struct Ours {
   template <bool MAX> __device__ Winner winner(float value, unsigned mask) {
     return MAX ? warp_argmax<ALGORITHM>(value, mask) : warp_argmin<ALGORITHM>(value, mask);
   }
-  __device__ uint32_t scan(uint32_t value) { return warp_inclusive_scan(value); }
+  __device__ uint32_t scan(uint32_t value) {
+    return ALGORITHM == WM_TUNED ? warp_inclusive_sum(value) : warp_inclusive_scan(value);
+  }
 };
 
 } // namespace

@@ -1,0 +1,110 @@
+// Sums by key in one launch. A block stages a tile, and each thread sums the runs among its
+// adjacent elements in registers. A segmented scan and the look-back give each thread its first
+// output's place and the sum carried into it; the runs that end in the tile are packed in shared
+// memory and stored together. Bound by memory: one read of each element and one write of each run.
+// A block waits only for tiles with lower tickets, which are running or done (see lookback.cuh).
+#include "kernels/common/single_pass.cuh"
+#include "kernels/segsum/segsum.cuh"
+
+namespace wm {
+namespace {
+
+template <int THREADS, int CHUNKS>
+__global__ void __launch_bounds__(THREADS, 3)
+    segsum_single_pass(wm_segsum_args args, LookBack tree) {
+  constexpr int ITEMS = CHUNKS * 4;
+  constexpr uint32_t SIZE = THREADS * ITEMS;
+  // A chunk after each array holds the next tile's first key, and leaves room for a misaligned
+  // output.
+  uint32_t *const keys = dynamic_shared<uint32_t>();
+  float *const values = dynamic_shared<float>() + SIZE + 4;
+
+  prefetch_tile(args.keys, args.n, blockIdx.x, SIZE);
+  prefetch_tile(args.values, args.n, blockIdx.x, SIZE);
+  Loader<THREADS> loader;
+  const Ticket ticket = tree.take_ticket(gridDim.x);
+  const uint64_t begin = static_cast<uint64_t>(ticket.tile) * SIZE;
+  const uint32_t count = tile_count(args.n, ticket.tile, SIZE);
+  loader.load(keys, args.keys + begin, count, count);
+  loader.load(values, args.values + begin, count, count);
+  if (threadIdx.x == WARP && count) // after the very last key comes one that differs from it
+    keys[count] = ticket.is_last() ? ~args.keys[args.n - 1] : args.keys[begin + SIZE];
+  loader.wait();
+
+  // Past the end of the input these hold garbage, which follows the last run's end and is never
+  // written.
+  uint32_t key[ITEMS + 1];
+  float sum[ITEMS];
+#pragma unroll
+  for (int i = 0; i < ITEMS; i += 4) {
+    const auto some_keys =
+        reinterpret_cast<const Chunk<uint32_t> *>(keys)[threadIdx.x * CHUNKS + i / 4];
+    const auto some_values =
+        reinterpret_cast<const Chunk<float> *>(values)[threadIdx.x * CHUNKS + i / 4];
+#pragma unroll
+    for (int k = 0; k < 4; k++) {
+      key[i + k] = some_keys.item[k];
+      sum[i + k] = some_values.item[k];
+    }
+  }
+  key[ITEMS] = keys[(threadIdx.x + 1) * ITEMS];
+  uint64_t ends = 0;
+  float open = 0;
+#pragma unroll
+  for (int i = 0; i < ITEMS; i++) {
+    open = sum[i] += open;
+    if (key[i] != key[i + 1]) {
+      ends |= 1ULL << i;
+      open = 0;
+    }
+  }
+  ends &= bits_present<ITEMS>(count);
+
+  const auto local =
+      block_scan<THREADS>(Segment<uint32_t, float>{static_cast<uint32_t>(__popcll(ends)), open});
+  const Segment<uint64_t, float> total = {local.total.breaks, local.total.sum};
+  tree.announce(ticket, total);
+  const Segment<uint64_t, float> before = tree.prefix<THREADS>(ticket, total);
+  if (ticket.is_last() && threadIdx.x == 0)
+    *args.run_count = before.breaks + total.breaks;
+
+  uint32_t *const packed_keys = keys + misalignment(args.run_keys + before.breaks);
+  float *const packed_sums = values + misalignment(args.run_sums + before.breaks);
+  uint32_t rank = local.before.breaks;
+#pragma unroll
+  for (int i = 0; i < ITEMS; i++)
+    if (ends & 1ULL << i) {
+      packed_keys[rank] = key[i];
+      packed_sums[rank++] = sum[i];
+    }
+  if (ends)
+    packed_sums[local.before.breaks] +=
+        (Segment<uint32_t, float>{0, before.sum} + local.before).sum;
+  finish_writing();
+  store_tile<THREADS>(args.run_keys + before.breaks, packed_keys, local.total.breaks);
+  store_tile<THREADS>(args.run_sums + before.breaks, packed_sums, local.total.breaks);
+  finish_storing();
+}
+
+size_t workspace_bytes(const wm_segsum_args &largest) {
+  return single_pass_bytes<Hopper::Segsum, Portable::Segsum>(largest.n * sizeof(uint32_t));
+}
+
+template <typename S>
+void start(const wm_segsum_args &args, unsigned tiles, LookBack tree, cudaStream_t stream) {
+  launch({tiles, S::THREADS, 2 * (S::BYTES + CHUNK_BYTES), stream},
+         segsum_single_pass<S::THREADS, S::CHUNKS>, args, tree);
+}
+
+wm_status run(const wm_segsum_args &args, wm_workspace workspace, cudaStream_t stream) {
+  return single_pass<Hopper::Segsum, Portable::Segsum>(
+      args.n * sizeof(uint32_t), workspace, [&](auto shape, unsigned tiles, LookBack tree) {
+        start<decltype(shape)>(args, tiles, tree, stream);
+      });
+}
+
+} // namespace
+
+const Algorithm<wm_segsum_args> SEGSUM_TUNED = {workspace_bytes, run};
+
+} // namespace wm

@@ -1,0 +1,152 @@
+// The radix pass that every tuned sort shares: a block orders its tile by one 8-bit digit, stably,
+// from registers into shared memory.
+//
+// A warp holds consecutive rows of 32 keys. The warps first count their digits, which fixes where
+// each warp's keys of each digit go; then, row by row, ballots find the lanes with equal digits and
+// rank them. A short tile is padded with all-ones keys, which come last in the input and so stay
+// last.
+#pragma once
+
+#include "kernels/device/block.cuh"
+#include "kernels/sort/sort.cuh"
+
+namespace wm {
+
+constexpr int RADIX_BITS = 8, RADIX = 1 << RADIX_BITS;
+
+template <typename Key> struct KeyValue {
+  Key key;
+  uint32_t value;
+};
+
+// A 32-bit key and its value move in one access.
+template <typename Key, int SIZE> struct PairArray {
+  Key keys[SIZE];
+  uint32_t values[SIZE];
+  __device__ __forceinline__ KeyValue<Key> get(uint32_t i) const { return {keys[i], values[i]}; }
+  __device__ __forceinline__ void set(uint32_t i, KeyValue<Key> pair) {
+    keys[i] = pair.key;
+    values[i] = pair.value;
+  }
+};
+
+template <int SIZE> struct PairArray<uint32_t, SIZE> {
+  uint2 pairs[SIZE];
+  __device__ __forceinline__ KeyValue<uint32_t> get(uint32_t i) const {
+    const uint2 pair = pairs[i];
+    return {pair.x, pair.y};
+  }
+  __device__ __forceinline__ void set(uint32_t i, KeyValue<uint32_t> pair) {
+    pairs[i] = {pair.key, pair.value};
+  }
+};
+
+// The lanes whose digit equals this lane's. On random digits, ballots are faster than
+// __match_any_sync.
+__device__ __forceinline__ unsigned lanes_with(uint32_t digit) {
+  unsigned equal = ALL_LANES;
+#pragma unroll
+  for (int bit = 0; bit < RADIX_BITS; bit++)
+    asm volatile("{ .reg .pred set; .reg .b32 lanes;\n"
+                 "and.b32 lanes, %1, %2;\n"
+                 "setp.ne.u32 set, lanes, 0;\n"
+                 "vote.sync.ballot.b32 lanes, set, 0xFFFFFFFF;\n"
+                 "@!set not.b32 lanes, lanes;\n"
+                 "and.b32 %0, %0, lanes; }"
+                 : "+r"(equal)
+                 : "r"(digit), "r"(1U << bit));
+  return equal;
+}
+
+// `rows` may be less than ITEMS, so that a small input costs less.
+template <typename Key, int THREADS, int ITEMS> struct RadixTile {
+  static_assert(THREADS >= RADIX, "a thread looks after each digit");
+  static constexpr int WARPS = THREADS / WARP, SIZE = THREADS * ITEMS;
+
+  struct Shared {
+    PairArray<Key, SIZE> sorted;
+    uint32_t next[WARPS][RADIX];
+    uint32_t to_global[RADIX];
+  };
+
+  Shared &shared;
+  int rows;
+  KeyValue<Key> own[ITEMS];
+
+  __device__ __forceinline__ RadixTile(Shared &memory, int used_rows)
+      : shared(memory), rows(used_rows) {}
+
+  // `pair_at` takes a position in the tile.
+  template <typename Read> __device__ __forceinline__ void load(uint32_t count, Read pair_at) {
+    const uint32_t first = warp_id() * rows * WARP + lane_id();
+#pragma unroll
+    for (int row = 0; row < ITEMS; row++) {
+      own[row] = {~Key{}, 0};
+      if (row < rows && first + row * WARP < count)
+        own[row] = pair_at(first + row * WARP);
+    }
+  }
+
+  // The first RADIX threads get their digit's count.
+  __device__ __forceinline__ uint32_t count(Digit digit) {
+    uint32_t *const counts = shared.next[warp_id()];
+#pragma unroll
+    for (int i = 0; i < RADIX; i += WARP)
+      counts[i + lane_id()] = 0;
+    __syncwarp();
+#pragma unroll
+    for (int row = 0; row < ITEMS; row++)
+      if (row < rows)
+        atomicAdd(&counts[digit(own[row].key)], 1);
+    __syncthreads();
+    uint32_t total = 0;
+    if (threadIdx.x < RADIX)
+#pragma unroll
+      for (int warp = 0; warp < WARPS; warp++)
+        total += shared.next[warp][threadIdx.x];
+    return total;
+  }
+
+  // Fills `sorted`, which a barrier must follow. The first RADIX threads get their digit's place in
+  // it.
+  __device__ __forceinline__ uint32_t rank(Digit digit, uint32_t total) {
+    const uint32_t start = block_scan<THREADS>(total).before;
+    if (threadIdx.x < RADIX) {
+      uint32_t place = start;
+#pragma unroll
+      for (int warp = 0; warp < WARPS; warp++) {
+        const uint32_t count = shared.next[warp][threadIdx.x];
+        shared.next[warp][threadIdx.x] = place;
+        place += count;
+      }
+    }
+    __syncthreads();
+#pragma unroll
+    for (int row = 0; row < ITEMS; row++)
+      if (row < rows) {
+        uint32_t &next = shared.next[warp_id()][digit(own[row].key)];
+        const unsigned equal = lanes_with(digit(own[row].key));
+        const uint32_t place = next + __popc(equal & lanes_below());
+        __syncwarp();
+        if (equal >> lane_id() == 1)
+          next = place + 1;
+        __syncwarp();
+        shared.sorted.set(place, own[row]);
+      }
+    return start;
+  }
+
+  // Sorts the loaded pairs by a range of bits and leaves them in both `sorted` and the registers.
+  __device__ __forceinline__ void sort(uint32_t count, uint32_t begin_bit, uint32_t end_bit) {
+    uint32_t bit = begin_bit;
+    do {
+      const Digit digit(bit, end_bit, RADIX_BITS);
+      rank(digit, this->count(digit));
+      __syncthreads();
+      load(count, [&](uint32_t i) { return shared.sorted.get(i); });
+      bit += RADIX_BITS;
+    } while (bit < end_bit);
+  }
+};
+
+} // namespace wm
