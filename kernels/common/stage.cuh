@@ -45,17 +45,39 @@ __device__ __forceinline__ void prefetch_line(const void *global) {
   asm volatile("prefetch.global.L2 [%0];" ::"l"(global));
 }
 
-// Asks L2 for a tile. Tickets follow block numbers closely, so asking for the tile with the block's
-// own number hides the ticket's round trip.
-template <typename T>
-__device__ __forceinline__ void
-prefetch_tile([[maybe_unused]] const T *array, [[maybe_unused]] uint64_t n,
-              [[maybe_unused]] uint32_t index, [[maybe_unused]] uint32_t size) {
+// Asks L2 for the tile that is AHEAD of the block's number. Tickets follow block numbers closely,
+// so even with none ahead this hides the ticket's round trip.
+template <int AHEAD, typename T>
+__device__ __forceinline__ void prefetch_tile([[maybe_unused]] const T *array,
+                                              [[maybe_unused]] uint64_t n,
+                                              [[maybe_unused]] uint32_t size) {
 #if WM_ARCH >= 900
+  const uint32_t index = blockIdx.x + AHEAD;
   const T *const tile = array + static_cast<uint64_t>(index) * size;
   const uint32_t bytes = chunked(tile, tile_count(n, index, size)) * sizeof(T);
   if (threadIdx.x == WARP && gridDim.x > 1 && bytes)
     asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(tile), "r"(bytes));
+#endif
+}
+
+// Copies one element from global to shared memory. It has arrived after await_copies.
+template <typename T> __device__ __forceinline__ void copy_async(T *to, const T *from) {
+#if WM_ARCH >= 800
+  if constexpr (sizeof(T) == CHUNK_BYTES)
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(shared_address(to)), "l"(from)
+                 : "memory");
+  else if constexpr (sizeof(T) >= 4)
+    asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(shared_address(to)), "l"(from),
+                 "n"(sizeof(T))
+                 : "memory");
+  else
+#endif
+    *to = *from;
+}
+
+__device__ __forceinline__ void await_copies() {
+#if WM_ARCH >= 800
+  asm volatile("cp.async.wait_all;" ::: "memory");
 #endif
 }
 
@@ -79,7 +101,7 @@ public:
     const uint32_t fast = chunked(global, count);
     load_chunks(tile, global, fast * sizeof(T));
     for (uint32_t i = fast + threadIdx.x; i < count; i += THREADS)
-      load_element(tile + i, global + i);
+      copy_async(tile + i, global + i);
     for (uint32_t i = count + threadIdx.x; i < size; i += THREADS)
       tile[i] = T{};
   }
@@ -93,9 +115,7 @@ public:
                    "@!done bra again; }" ::"r"(barrier_)
                    : "memory");
 #endif
-#if WM_ARCH >= 800
-    asm volatile("cp.async.wait_all;" ::: "memory");
-#endif
+    await_copies();
     __syncthreads();
   }
 
@@ -112,22 +132,8 @@ private:
 #else
 #pragma unroll 4
     for (uint32_t i = threadIdx.x; i < bytes / CHUNK_BYTES; i += THREADS)
-      load_element(static_cast<uint4 *>(tile) + i, static_cast<const uint4 *>(global) + i);
+      copy_async(static_cast<uint4 *>(tile) + i, static_cast<const uint4 *>(global) + i);
 #endif
-  }
-
-  template <typename T> static __device__ __forceinline__ void load_element(T *to, const T *from) {
-#if WM_ARCH >= 800
-    if constexpr (sizeof(T) == CHUNK_BYTES)
-      asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(shared_address(to)), "l"(from)
-                   : "memory");
-    else if constexpr (sizeof(T) >= 4)
-      asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(shared_address(to)), "l"(from),
-                   "n"(sizeof(T))
-                   : "memory");
-    else
-#endif
-      *to = *from;
   }
 
 #if WM_ARCH >= 900

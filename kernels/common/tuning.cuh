@@ -8,8 +8,9 @@ namespace wm {
 
 // A tile of THREADS * CHUNKS 16-byte chunks of each input. A thread owns CHUNKS adjacent ones; an
 // odd number keeps its shared-memory accesses free of bank conflicts.
-template <int THREADS_, int CHUNKS_> struct Shape {
-  static constexpr int THREADS = THREADS_, CHUNKS = CHUNKS_;
+// BLOCKS of them share a multiprocessor, and each asks L2 for the tile AHEAD of its own.
+template <int THREADS_, int CHUNKS_, int BLOCKS_ = 2, int AHEAD_ = 0> struct Shape {
+  static constexpr int THREADS = THREADS_, CHUNKS = CHUNKS_, BLOCKS = BLOCKS_, AHEAD = AHEAD_;
   static constexpr uint32_t BYTES = THREADS * CHUNKS * 16, SIZE = BYTES;
 };
 
@@ -40,31 +41,28 @@ template <typename S> struct Otherwise {
 constexpr uint64_t KB = 1 << 10, MB = 1 << 20;
 
 struct Hopper {
-  using Scan =
-      UpTo<4 * KB, Shape<256, 1>,
-           UpTo<4 * MB, Shape<256, 5>, UpTo<32 * MB, Shape<128, 15>, Otherwise<Shape<128, 27>>>>>;
-  using Compact =
-      UpTo<4 * KB, Shape<256, 1>,
-           UpTo<4 * MB, Shape<256, 5>, UpTo<32 * MB, Shape<128, 15>, Otherwise<Shape<256, 13>>>>>;
-  using Segsum =
-      UpTo<4 * KB, Shape<256, 1>,
-           UpTo<2 * MB, Shape<256, 3>, UpTo<4 * MB, Shape<256, 5>, Otherwise<Shape<128, 13>>>>>;
-  using SortInOneBlock = SortShape<512, 12, 1>;
-  using Sort32 = UpTo<1 << 17, SortShape<256, 4, 2>,
-                      UpTo<1 << 20, SortShape<512, 8, 2>, Otherwise<SortShape<512, 16, 2>>>>;
-  using Sort64 = UpTo<1 << 17, SortShape<256, 4, 2>,
-                      UpTo<1 << 20, SortShape<512, 8, 2>, Otherwise<SortShape<512, 12, 2>>>>;
-  static constexpr uint32_t SORT_PREFETCH_TILES = 64;
+  template <typename Medium, typename Large>
+  using Ladder = UpTo<4 * KB, Shape<256, 1>,
+                      UpTo<4 * MB, Shape<256, 5>, UpTo<32 * MB, Medium, Otherwise<Large>>>>;
+  using Scan = Ladder<Shape<128, 15>, Shape<128, 27, 4>>;
+  using Compact = Ladder<Shape<128, 9>, Shape<256, 13, 4>>;
+  using Segsum = Ladder<Shape<128, 13, 4>, Shape<128, 13, 4, 100>>;
+  using SortInOneBlock = UpTo<2048, SortShape<256, 8, 1>, Otherwise<SortShape<512, 12, 1>>>;
+  template <typename Large>
+  using Sort = UpTo<
+      1 << 15, SortShape<256, 4, 2>,
+      UpTo<400000, SortShape<256, 8, 2>, UpTo<1 << 20, SortShape<512, 8, 2>, Otherwise<Large>>>>;
+  using Sort32 = Sort<SortShape<384, 24, 2>>;
+  using Sort64 = Sort<SortShape<512, 12, 2>>;
 };
 
 struct Portable {
   using Scan = UpTo<256 * KB, Shape<256, 1>, Otherwise<Shape<128, 13>>>;
   using Compact = UpTo<256 * KB, Shape<256, 1>, Otherwise<Shape<128, 11>>>;
   using Segsum = UpTo<256 * KB, Shape<256, 1>, Otherwise<Shape<128, 7>>>;
-  using SortInOneBlock = SortShape<256, 12, 1>;
+  using SortInOneBlock = Otherwise<SortShape<256, 12, 1>>;
   using Sort32 = UpTo<1 << 17, SortShape<256, 4, 2>, Otherwise<SortShape<256, 24, 1>>>;
   using Sort64 = UpTo<1 << 17, SortShape<256, 4, 2>, Otherwise<SortShape<256, 16, 1>>>;
-  static constexpr uint32_t SORT_PREFETCH_TILES = 0;
 };
 
 // Facts about the current device.

@@ -8,16 +8,17 @@
 namespace wm {
 namespace {
 
-template <bool FLAGS, int THREADS, int CHUNKS>
-__global__ void __launch_bounds__(THREADS, 3)
+template <bool FLAGS, typename S>
+__global__ void __launch_bounds__(S::THREADS, S::BLOCKS)
     compact_single_pass(wm_compact_args args, LookBack tree) {
+  constexpr int THREADS = S::THREADS, CHUNKS = S::CHUNKS;
   constexpr int ITEMS = CHUNKS * 4;
   constexpr uint32_t SIZE = THREADS * ITEMS;
 
   uint32_t *const tile = dynamic_shared<uint32_t>();
   uint32_t *const flags = tile + SIZE + 4; // past the room that a misaligned output needs
 
-  prefetch_tile(args.in, args.n, blockIdx.x, SIZE);
+  prefetch_tile<S::AHEAD>(args.in, args.n, SIZE);
   Loader<THREADS> loader;
   const Ticket ticket = tree.take_ticket(gridDim.x);
   const uint64_t begin = static_cast<uint64_t>(ticket.tile) * SIZE;
@@ -67,9 +68,7 @@ size_t workspace_bytes(const wm_compact_args &largest) {
 template <typename S>
 void start(const wm_compact_args &args, unsigned tiles, LookBack tree, cudaStream_t stream) {
   launch({tiles, S::THREADS, S::BYTES + CHUNK_BYTES + (args.flags ? S::BYTES / 4 : 0), stream},
-         args.flags ? compact_single_pass<true, S::THREADS, S::CHUNKS>
-                    : compact_single_pass<false, S::THREADS, S::CHUNKS>,
-         args, tree);
+         args.flags ? compact_single_pass<true, S> : compact_single_pass<false, S>, args, tree);
 }
 
 wm_status run(const wm_compact_args &args, wm_workspace workspace, cudaStream_t stream) {

@@ -121,7 +121,8 @@ __global__ void search_previous(Step step) {
     return;
   const PreviousIndex index = step.index();
   const wm_contact contact = step.exceeded[i];
-  const uint32_t match = index.find(contact, index.lower_bound(contact, 0, index.count));
+  const uint32_t match =
+      index.find(contact, lower_bound(step.previous, index.count, contact), step.previous, 0);
   if (match == NO_MATCH) {
     step.masks()[step.capacity + i] = 1;
   } else {

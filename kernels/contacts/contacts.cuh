@@ -40,11 +40,11 @@ __device__ __forceinline__ uint32_t count_within(const uint64_t *count, uint64_t
 }
 
 __device__ __forceinline__ bool same_pair(const wm_contact &x, const wm_contact &y) {
-  return x.a == y.a && x.b == y.b;
+  return (x.a == y.a) & (x.b == y.b); // without a branch, so that the loads go out together
 }
 
 __device__ __forceinline__ bool pair_before(const wm_contact &x, const wm_contact &y) {
-  return x.a < y.a || (x.a == y.a && x.b < y.b);
+  return (x.a < y.a) | ((x.a == y.a) & (x.b < y.b));
 }
 
 __device__ __forceinline__ bool exceeds(float total, float threshold, float dt) {

@@ -9,6 +9,20 @@ namespace wm {
 
 constexpr uint32_t NO_MATCH = UINT32_MAX;
 
+// The first position in [0, high) whose pair is not before the contact's.
+__device__ __forceinline__ uint32_t lower_bound(const wm_contact *records, uint32_t high,
+                                                const wm_contact &contact) {
+  uint32_t low = 0;
+  while (low < high) {
+    const uint32_t middle = low + (high - low) / 2;
+    if (pair_before(records[middle], contact))
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
+
 struct PreviousIndex {
   static constexpr uint32_t WALK = 16;
   const wm_contact *previous;
@@ -24,48 +38,14 @@ struct PreviousIndex {
       slot = after(slot);
   }
 
-  // The first position in [low, high) whose pair is not before the contact's.
-  __device__ uint32_t lower_bound(const wm_contact &contact, uint32_t low, uint32_t high) const {
-    while (low < high) {
-      const uint32_t middle = low + (high - low) / 2;
-      if (pair_before(previous[middle], contact))
-        low = middle + 1;
-      else
-        high = middle;
-    }
-    return low;
-  }
-
-  // The same, for a whole warp whose contacts are in order. The lanes first narrow the list
-  // together, 32 probes at a time, around the first contact and the last, so that few loads wait
-  // for each other.
-  __device__ uint32_t warp_lower_bound(const wm_contact &contact) const {
-    wm_contact first{}, last{};
-    first.a = warp_broadcast(contact.a, 0);
-    first.b = warp_broadcast(contact.b, 0);
-    last.a = warp_broadcast(contact.a, WARP - 1);
-    last.b = warp_broadcast(contact.b, WARP - 1);
-    uint32_t low = 0, high = count;
-    for (uint32_t span = UINT32_MAX; high - low > 2 * WARP && high - low <= span / 2;) {
-      span = high - low;
-      const uint32_t stride = span / (WARP + 1);
-      wm_contact probe{};
-      probe.a = previous[low + (lane_id() + 1) * stride].a;
-      probe.b = previous[low + (lane_id() + 1) * stride].b;
-      const uint32_t before_first = __popc(__ballot_sync(ALL_LANES, pair_before(probe, first)));
-      const uint32_t before_last = __popc(__ballot_sync(ALL_LANES, pair_before(probe, last)));
-      high = before_last < WARP ? low + (before_last + 1) * stride : high;
-      low += min(before_first, before_last) * stride;
-    }
-    return lower_bound(contact, low, high);
-  }
-
-  // `first` is the contact's lower bound.
-  __device__ uint32_t find(const wm_contact &contact, uint32_t first) const {
+  // `first` is the contact's lower bound. `records` is the list, or a copy of the part that is
+  // needed.
+  __device__ __forceinline__ uint32_t find(const wm_contact &contact, uint32_t first,
+                                           const wm_contact *records, uint32_t records_from) const {
     for (uint32_t i = first; i < first + WALK; i++) {
-      if (i >= count || !same_pair(previous[i], contact))
+      if (i >= count || !same_pair(records[i - records_from], contact))
         return NO_MATCH;
-      if (previous[i].shape == contact.shape)
+      if (records[i - records_from].shape == contact.shape)
         return i;
     }
     for (uint32_t slot = home(contact); table[slot]; slot = after(slot)) {
@@ -74,6 +54,17 @@ struct PreviousIndex {
         return i;
     }
     return NO_MATCH;
+  }
+
+  // A whole warp finds a position a little before one contact's lower bound, 32 probes at a time.
+  __device__ uint32_t approach(const wm_contact &contact, uint32_t low) const {
+    for (uint32_t span = count - low; span > WALK;) {
+      const uint32_t stride = (span + WARP) / (WARP + 1), probe = low + (lane_id() + 1) * stride;
+      low += stride * __popc(__ballot_sync(ALL_LANES,
+                                           probe < count && pair_before(previous[probe], contact)));
+      span = stride;
+    }
+    return low;
   }
 
 private:

@@ -82,12 +82,17 @@ __device__ __forceinline__ void for_each_tile(const LookBack &tree, uint32_t cou
   }
 }
 
-// Puts the later shapes of the previous list's long pairs into the table.
+// Puts the later shapes of the previous list's long pairs into the table. A pair that long spans
+// two successive multiples of STRIDE, so most records are never read here.
 template <int THREADS> __device__ void index_previous(const Stages &step) {
+  constexpr uint32_t STRIDE = PreviousIndex::WALK / 2;
   const PreviousIndex index = step.index();
-  for (uint32_t i = blockIdx.x * THREADS + threadIdx.x; i < index.count; i += gridDim.x * THREADS)
-    if (index.is_hashed(i))
-      index.insert(i);
+  for (uint32_t first = (blockIdx.x * THREADS + threadIdx.x + 2) * STRIDE; first < index.count;
+       first += gridDim.x * THREADS * STRIDE)
+    if (same_pair(step.previous[first], step.previous[first - STRIDE]))
+      for (uint32_t i = first; i < min(first + STRIDE, index.count); i++)
+        if (index.is_hashed(i))
+          index.insert(i);
 }
 
 template <int THREADS> __device__ void total_pairs(const Stages &step) {
@@ -176,19 +181,63 @@ template <int THREADS> __device__ void select_exceeded(const Stages &step) {
   });
 }
 
+// A warp's copy of a stretch of the previous list, in which it searches without waiting for memory.
+struct Window {
+  static constexpr uint32_t SIZE = 2 * WARP, WORDS = sizeof(wm_contact) / sizeof(uint64_t);
+  wm_contact records[SIZE];
+
+  // Returns the number of records that it holds.
+  __device__ __forceinline__ uint32_t load(const PreviousIndex &index, uint32_t from) {
+    const uint32_t length = min(index.count - from, SIZE);
+    __syncwarp();
+#pragma unroll
+    for (uint32_t turn = 0; turn < SIZE * WORDS / WARP; turn++)
+      if (turn * WARP + lane_id() < length * WORDS)
+        copy_async(reinterpret_cast<uint64_t *>(records) + turn * WARP + lane_id(),
+                   reinterpret_cast<const uint64_t *>(index.previous + from) + turn * WARP +
+                       lane_id());
+    return length;
+  }
+};
+
+// A warp takes consecutive rows of 32 records, so that each search starts where the last one ended,
+// as in a merge. A record whose pair is not wholly inside the window searches the list itself.
+// Needs a Window of dynamic shared memory for each warp.
 template <int THREADS> __device__ void match_exceeded(const Stages &step) {
+  Window &window = dynamic_shared<Window>()[warp_id()];
   const PreviousIndex index = step.index();
   const auto count = static_cast<uint32_t>(*step.exceeded_count);
-  uint32_t matches = 0;
-  for (uint32_t row = blockIdx.x * THREADS + warp_id() * WARP; row < count;
-       row += gridDim.x * THREADS) {
-    const uint32_t i = row + lane_id();
-    const Kept kept = step.kept[min(i, count - 1)];
+  const uint32_t share = static_cast<uint32_t>(ceil_div(count, gridDim.x * THREADS)) * WARP;
+  const uint32_t begin = (blockIdx.x * (THREADS / WARP) + warp_id()) * share,
+                 end = min(count, begin + share);
+  uint32_t matches = 0, from = 0;
+  Kept next{};
+  if (begin < end) {
+    next = step.kept[min(begin + lane_id(), end - 1)];
+    prefetch_line(&step.contacts[next.rank].a);
+    const wm_contact first = step.contacts[warp_broadcast(next.rank, 0)];
+    from = index.approach(first, 0);
+  }
+  for (uint32_t row = begin; row < end; row += WARP) {
+    const uint32_t i = row + lane_id(), length = window.load(index, from);
+    const Kept kept = next;
+    next = step.kept[min(i + WARP, end - 1)];
     const wm_contact contact = step.contacts[kept.rank];
-    copy_records(i < count ? step.exceeded + i : nullptr, step.contacts + kept.rank, true,
+    copy_records(i < end ? step.exceeded + i : nullptr, step.contacts + kept.rank, true,
                  kept.total);
-    const uint32_t match = index.find(contact, index.warp_lower_bound(contact));
-    if (i < count) {
+    await_copies();
+    __syncwarp();
+
+    uint32_t first = 0, match = NO_MATCH;
+    if (from + length == index.count || pair_before(contact, window.records[length - 1])) {
+      first = from + lower_bound(window.records, length, contact);
+      match = index.find(contact, first, window.records, from);
+    } else {
+      first = from + lower_bound(index.previous + from, index.count - from, contact);
+      match = index.find(contact, first, index.previous, 0);
+    }
+    from = warp_broadcast(first, WARP - 1);
+    if (i < end) {
       step.is_new[i] = match == NO_MATCH;
       if (match != NO_MATCH)
         step.persists[match] = 1;

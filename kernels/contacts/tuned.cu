@@ -94,7 +94,7 @@ __global__ void __launch_bounds__(THREADS) select_over_threshold(Stages step) {
   index_previous<THREADS>(step);
 }
 
-__global__ void __launch_bounds__(THREADS) match_previous(Stages step) {
+__global__ void __launch_bounds__(THREADS, 4) match_previous(Stages step) {
   await_previous();
   match_exceeded<THREADS>(step);
 }
@@ -154,23 +154,27 @@ template <typename Key>
 void run_step(const KeyMaker &maker, const Layout &layout, cudaStream_t stream) {
   const uint64_t capacity = maker.step.capacity;
   if (capacity <= SMALL_CAPACITY) {
-    launch({1, SMALL_THREADS, sizeof(typename SmallTile<Key>::Shared), stream},
-           step_in_one_block<Key>, maker, reinterpret_cast<Key *>(layout.keys), layout.ranks);
+    launch(
+        {1, SMALL_THREADS,
+         std::max(sizeof(typename SmallTile<Key>::Shared), SMALL_THREADS / WARP * sizeof(Window)),
+         stream},
+        step_in_one_block<Key>, maker, reinterpret_cast<Key *>(layout.keys), layout.ranks);
     return;
   }
   {
     const Range range("contacts.sort");
     sort_contacts<Key>(maker, layout, stream);
   }
-  const auto stage = [&](const char *name, void (*kernel)(Stages), uint64_t per_block) {
+  const auto stage = [&](const char *name, void (*kernel)(Stages), uint64_t per_block,
+                         size_t shared_bytes = 0) {
     const Range range(name);
-    launch({std::min(grid_for(capacity, per_block), 8U * current_card().multiprocessors), THREADS,
-            0, stream, true},
+    launch({std::min(grid_for(capacity, per_block), 12U * current_card().multiprocessors), THREADS,
+            shared_bytes, stream, true},
            kernel, maker.step);
   };
   stage("contacts.totals", sum_pairs, TILE);
   stage("contacts.select", select_over_threshold, TILE);
-  stage("contacts.match", match_previous, THREADS);
+  stage("contacts.match", match_previous, THREADS, THREADS / WARP * sizeof(Window));
   stage("contacts.events", write_events, TILE);
 }
 

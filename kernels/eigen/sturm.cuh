@@ -4,10 +4,10 @@
 //
 // The minors would overflow or vanish, so the matrix is scaled to a norm in [1/eps, 2/eps) and
 // every off-diagonal entry is raised to at least 1/4, which moves no eigenvalue by more than eps *
-// norm / 2. Then the larger of two successive minors changes by less than 2^(DIGITS + 5) a step, up
-// or down, and scaling both by a power of two every RESCALE steps keeps them in range for any
-// matrix. A minor of exactly zero is harmless, since its neighbours have opposite signs. Rounding
-// perturbs only the e[i], by 1.25 eps relatively, as in the usual recurrence.
+// norm / 2. Then in RESCALE steps the larger of two successive minors changes by less than 2^125 in
+// f32, or 2^940 in f64, up or down, so scaling both by a power of two that often keeps them in
+// range for any matrix. A minor of exactly zero is harmless, since its neighbours have opposite
+// signs. Rounding perturbs only the e[i], by 1.25 eps relatively, as in the usual recurrence.
 #pragma once
 
 #include "kernels/eigen/eigen.cuh"

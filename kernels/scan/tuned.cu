@@ -33,14 +33,15 @@ __device__ __forceinline__ T scan_chunk(Chunk<T> &chunk, T before, bool inclusiv
   return previous;
 }
 
-template <typename T, int THREADS, int CHUNKS>
-__global__ void __launch_bounds__(THREADS, 1)
+template <typename T, typename S>
+__global__ void __launch_bounds__(S::THREADS, S::BLOCKS)
     scan_single_pass(const T *in, T *out, uint64_t n, bool inclusive, T *total, LookBack tree) {
+  constexpr int THREADS = S::THREADS, CHUNKS = S::CHUNKS;
   constexpr uint32_t SIZE = THREADS * CHUNKS * Chunk<T>::SIZE;
   T *const tile = dynamic_shared<T>();
   Chunk<T> *const own = dynamic_shared<Chunk<T>>() + threadIdx.x * CHUNKS;
 
-  prefetch_tile(in, n, blockIdx.x, SIZE);
+  prefetch_tile<S::AHEAD>(in, n, SIZE);
   Loader<THREADS> loader;
   const Ticket ticket = tree.take_ticket(gridDim.x);
   const uint64_t begin = static_cast<uint64_t>(ticket.tile) * SIZE;
@@ -80,7 +81,7 @@ wm_status run(const wm_scan_args &args, wm_workspace workspace, cudaStream_t str
     return single_pass<Hopper::Scan, Portable::Scan>(
         args.n * sizeof(T), workspace, [&](auto shape, unsigned tiles, LookBack tree) {
           using S = decltype(shape);
-          launch({tiles, S::THREADS, S::BYTES, stream}, scan_single_pass<T, S::THREADS, S::CHUNKS>,
+          launch({tiles, S::THREADS, S::BYTES, stream}, scan_single_pass<T, S>,
                  static_cast<const T *>(args.in), static_cast<T *>(args.out), args.n,
                  args.inclusive, static_cast<T *>(args.total), tree);
         });

@@ -9,18 +9,18 @@
 namespace wm {
 namespace {
 
-template <int THREADS, int CHUNKS>
-__global__ void __launch_bounds__(THREADS, 3)
+template <typename S, typename Count>
+__global__ void __launch_bounds__(S::THREADS, S::BLOCKS)
     segsum_single_pass(wm_segsum_args args, LookBack tree) {
+  constexpr int THREADS = S::THREADS, CHUNKS = S::CHUNKS;
   constexpr int ITEMS = CHUNKS * 4;
   constexpr uint32_t SIZE = THREADS * ITEMS;
-  // A chunk after each array holds the next tile's first key, and leaves room for a misaligned
-  // output.
+  // A chunk after the keys holds the next tile's first one.
   uint32_t *const keys = dynamic_shared<uint32_t>();
   float *const values = dynamic_shared<float>() + SIZE + 4;
 
-  prefetch_tile(args.keys, args.n, blockIdx.x, SIZE);
-  prefetch_tile(args.values, args.n, blockIdx.x, SIZE);
+  prefetch_tile<S::AHEAD>(args.keys, args.n, SIZE);
+  prefetch_tile<S::AHEAD>(args.values, args.n, SIZE);
   Loader<THREADS> loader;
   const Ticket ticket = tree.take_ticket(gridDim.x);
   const uint64_t begin = static_cast<uint64_t>(ticket.tile) * SIZE;
@@ -62,44 +62,53 @@ __global__ void __launch_bounds__(THREADS, 3)
 
   const auto local =
       block_scan<THREADS>(Segment<uint32_t, float>{static_cast<uint32_t>(__popcll(ends)), open});
-  const Segment<uint64_t, float> total = {local.total.breaks, local.total.sum};
+  const Segment<Count, float> total = {local.total.breaks, local.total.sum};
   tree.announce(ticket, total);
-  const Segment<uint64_t, float> before = tree.prefix<THREADS>(ticket, total);
-  if (ticket.is_last() && threadIdx.x == 0)
-    *args.run_count = before.breaks + total.breaks;
 
-  uint32_t *const packed_keys = keys + misalignment(args.run_keys + before.breaks);
-  float *const packed_sums = values + misalignment(args.run_sums + before.breaks);
+  // Packing needs nothing from other tiles, so it fills the wait for them.
   uint32_t rank = local.before.breaks;
 #pragma unroll
   for (int i = 0; i < ITEMS; i++)
     if (ends & 1ULL << i) {
-      packed_keys[rank] = key[i];
-      packed_sums[rank++] = sum[i];
+      keys[rank] = key[i];
+      values[rank++] = sum[i];
     }
   if (ends)
-    packed_sums[local.before.breaks] +=
-        (Segment<uint32_t, float>{0, before.sum} + local.before).sum;
-  finish_writing();
-  store_tile<THREADS>(args.run_keys + before.breaks, packed_keys, local.total.breaks);
-  store_tile<THREADS>(args.run_sums + before.breaks, packed_sums, local.total.breaks);
-  finish_storing();
+    values[local.before.breaks] += local.before.sum;
+  if (ticket.tiles == 1) // otherwise the look-back has a barrier
+    __syncthreads();
+
+  const Segment<Count, float> before = tree.prefix<THREADS>(ticket, total);
+  if (ticket.is_last() && threadIdx.x == 0)
+    *args.run_count = before.breaks + total.breaks;
+  uint32_t *const run_keys = args.run_keys + before.breaks;
+  float *const run_sums = args.run_sums + before.breaks;
+  // Starting below zero makes each warp store whole cache lines.
+#pragma unroll 4
+  for (int i = static_cast<int>(threadIdx.x - before.breaks % WARP);
+       i < static_cast<int>(local.total.breaks); i += THREADS)
+    if (i >= 0) {
+      run_keys[i] = keys[i];
+      run_sums[i] = i == 0 ? before.sum + values[0] : values[i];
+    }
 }
 
 size_t workspace_bytes(const wm_segsum_args &largest) {
   return single_pass_bytes<Hopper::Segsum, Portable::Segsum>(largest.n * sizeof(uint32_t));
 }
 
-template <typename S>
+template <typename S, typename Count>
 void start(const wm_segsum_args &args, unsigned tiles, LookBack tree, cudaStream_t stream) {
-  launch({tiles, S::THREADS, 2 * (S::BYTES + CHUNK_BYTES), stream},
-         segsum_single_pass<S::THREADS, S::CHUNKS>, args, tree);
+  launch({tiles, S::THREADS, 2 * S::BYTES + CHUNK_BYTES, stream}, segsum_single_pass<S, Count>,
+         args, tree);
 }
 
+// A narrower count makes the look-back's values fit in one store.
 wm_status run(const wm_segsum_args &args, wm_workspace workspace, cudaStream_t stream) {
   return single_pass<Hopper::Segsum, Portable::Segsum>(
       args.n * sizeof(uint32_t), workspace, [&](auto shape, unsigned tiles, LookBack tree) {
-        start<decltype(shape)>(args, tiles, tree, stream);
+        using S = decltype(shape);
+        (args.n <= UINT32_MAX ? start<S, uint32_t> : start<S, uint64_t>)(args, tiles, tree, stream);
       });
 }
 

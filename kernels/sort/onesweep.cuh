@@ -151,10 +151,7 @@ struct DigitStatus {
   // Reads several tiles at a time, because a round trip lasts as long as a dozen tiles take to
   // start.
   __device__ __forceinline__ uint32_t before(uint32_t tile) const {
-#ifndef X_BATCH
-#define X_BATCH 8
-#endif
-    constexpr int BATCH = X_BATCH;
+    constexpr int BATCH = 8;
     uint32_t sum = 0;
     for (int left = static_cast<int>(tile); left > 0;) {
       uint32_t words[BATCH];
@@ -180,7 +177,7 @@ struct DigitStatus {
 };
 
 struct SweepLaunch {
-  uint32_t pass, portion, parity, prefetch_tiles;
+  uint32_t pass, portion, parity;
 };
 
 template <typename Key, typename S>
@@ -205,10 +202,6 @@ __device__ __forceinline__ void sweep_tile(const Sweep<Key> &sweep, SweepLaunch 
     block.load(count, [&](uint32_t i) {
       return KeyValue<Key>{keys[begin + i], values ? values[begin + i] : begin + i};
     });
-  if (at.prefetch_tiles) {
-    prefetch_tile(keys, sweep.n(), first_tile + tile + at.prefetch_tiles, S::SIZE);
-    prefetch_tile(values, values ? sweep.n() : 0, first_tile + tile + at.prefetch_tiles, S::SIZE);
-  }
 
   const bool minds_digit = threadIdx.x < RADIX, is_last = tile + 1 == tiles;
   const DigitStatus status = {sweep.status + static_cast<size_t>(first_tile) * RADIX + threadIdx.x,
@@ -275,8 +268,7 @@ template <typename Key> uint64_t sweep_status_words(uint64_t most_n) {
 }
 
 template <typename Key, typename S, bool REPEAT, typename Source>
-void launch_sweeps(const Sweep<Key> &sweep, Source source, uint32_t prefetch_tiles,
-                   cudaStream_t stream) {
+void launch_sweeps(const Sweep<Key> &sweep, Source source, cudaStream_t stream) {
   const uint64_t multiprocessors = current_card().multiprocessors;
   {
     const Range range("sort.count");
@@ -293,9 +285,7 @@ void launch_sweeps(const Sweep<Key> &sweep, Source source, uint32_t prefetch_til
                      blocks = REPEAT ? std::min(tiles, 4 * multiprocessors * S::BLOCKS) : tiles;
       launch({static_cast<unsigned>(blocks), S::THREADS,
               sizeof(typename RadixTile<Key, S::THREADS, S::ITEMS>::Shared), stream, true},
-             radix_sweep<Key, S, REPEAT>, sweep,
-             SweepLaunch{pass, portion, parity,
-                         tiles > 2 * multiprocessors * S::BLOCKS ? prefetch_tiles : 0});
+             radix_sweep<Key, S, REPEAT>, sweep, SweepLaunch{pass, portion, parity});
     }
 }
 
@@ -304,7 +294,7 @@ void onesweep(const Sweep<Key> &sweep, Source source, cudaStream_t stream) {
   const auto on = [&](auto row) {
     using Row = decltype(row);
     SortShapes<Key, Row>::choose(sweep.most_n, [&](auto shape) {
-      launch_sweeps<Key, decltype(shape), REPEAT>(sweep, source, Row::SORT_PREFETCH_TILES, stream);
+      launch_sweeps<Key, decltype(shape), REPEAT>(sweep, source, stream);
     });
   };
   current_card().hopper ? on(Hopper{}) : on(Portable{});

@@ -39,12 +39,15 @@ template <typename Key> struct Layout {
         spare{carver.take<Key>(n), carver.take<uint32_t>(n)} {}
 };
 
-template <typename Key, typename S>
+template <typename Key, typename Row>
 bool try_one_block(const wm_sort_args &args, cudaStream_t stream) {
-  if (args.n <= S::SIZE)
-    launch({1, S::THREADS, sizeof(typename RadixTile<Key, S::THREADS, S::ITEMS>::Shared), stream},
-           sort_in_one_block<Key, S>, args);
-  return args.n <= S::SIZE;
+  return Row::SortInOneBlock::choose(args.n, [&](auto shape) {
+    using S = decltype(shape);
+    if (args.n <= S::SIZE)
+      launch({1, S::THREADS, sizeof(typename RadixTile<Key, S::THREADS, S::ITEMS>::Shared), stream},
+             sort_in_one_block<Key, S>, args);
+    return args.n <= S::SIZE;
+  });
 }
 
 template <typename Key>
@@ -54,8 +57,8 @@ wm_status sort(const wm_sort_args &args, wm_workspace workspace, cudaStream_t st
   if (!carver.fits())
     return WM_ERROR_WORKSPACE;
   const Key *const keys = static_cast<const Key *>(args.keys);
-  if (!(current_card().hopper ? try_one_block<Key, Hopper::SortInOneBlock>
-                              : try_one_block<Key, Portable::SortInOneBlock>)(args, stream))
+  if (!(current_card().hopper ? try_one_block<Key, Hopper> : try_one_block<Key, Portable>)(args,
+                                                                                           stream))
     onesweep<false>(Sweep<Key>{static_cast<uint32_t>(args.n),
                                nullptr,
                                args.begin_bit,

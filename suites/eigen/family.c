@@ -151,6 +151,9 @@ static const wm_impl IMPLS[] = {LIBRARY_IMPL(eigen, classic, WM_REPRODUCIBLE, NU
                                 LIBRARY_IMPL(eigen, tuned, WM_REPRODUCIBLE, set_up_workspace),
                                 {"eigen", "lapack", lapack_run, WM_ON_HOST | WM_PEER,
                                  lapack_unsupported, .workspace_bytes = lapack_workspace_bytes},
+                                {"eigen", "cusolver", WITH_CUDA(cusolver_run), WM_PEER,
+                                 WITH_CUDA(cusolver_unsupported),
+                                 .workspace_bytes = WITH_CUDA(cusolver_workspace_bytes)},
                                 {0}};
 
 static const wm_family FAMILIES[] = {{.name = "eigen",

@@ -5,6 +5,10 @@
 #include "warpmark/eigen.h"
 #include "warpmark/kit.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 typedef struct {
   double diagonal;
   double right; /* joins this row and the next */
@@ -38,9 +42,16 @@ void *read_matrix(const char *path, uint64_t *n, wm_error *error);
 const char *lapack_unsupported(const wm_case *c);
 size_t lapack_workspace_bytes(const wm_case *c);
 int lapack_run(const wm_call *call);
+const char *cusolver_unsupported(const wm_case *c);
+size_t cusolver_workspace_bytes(const wm_case *c);
+int cusolver_run(const wm_call *call);
 
 /* Why a peer that finds all eigenvalues of an acceptable matrix cannot run the case, or NULL. */
 const char *needs_selection_or_refusal(const wm_case *c);
 wm_type eigen_type(const wm_case *c);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

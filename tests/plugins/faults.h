@@ -8,7 +8,8 @@
 #define PLANTED_FAULTS(X)                                                                          \
   X(right)                                                                                         \
   X(zeros)                                                                                         \
-  X(nothing) X(drops_last) X(past_end) X(before_start) X(past_workspace) X(changes_input)          \
+  X(nothing)                                                                                       \
+  X(drops_last) X(past_end) X(before_start) X(past_workspace) X(changes_input)                     \
       X(needs_zeroed_output) X(needs_zeroed_workspace) X(first_call_only) X(third_call_wrong)      \
           X(cached) X(wrong_from_100)
 
