@@ -198,8 +198,9 @@ void eigen_compare(const wm_eigen_args *args, const scaled_matrix *matrix, wm_ve
   if (!check_selection(&check, verdict))
     return;
   check_values(&check, verdict);
+  /* A peer may leave values that are within its bound of each other out of order; cuSOLVER does. */
   wm_tally tally = {0};
-  for (uint64_t i = 1; i < args->result->count && !verdict->buffer; i++) {
+  for (uint64_t i = 1; i < args->result->count && !verdict->buffer && !verdict->peer; i++) {
     const double value = real_at(args->type, args->eigenvalues, i),
                  before = real_at(args->type, args->eigenvalues, i - 1);
     if (value < before)

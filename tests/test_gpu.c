@@ -9,7 +9,7 @@ static bool is_ours(const cJSON *item) {
 
 TEST(every_kernel_passes_the_edge_sizes_and_traps) {
   const outcome ran =
-      on_gpu(0, "check -i classic,tuned,cub --seed 2026 --require-gpu -o result.json");
+      on_gpu(0, "check -i classic,tuned,cub,cusolver --seed 2026 --require-gpu -o result.json");
   size_t ours = 0;
   FOR_EACH_CASE (item, ran) {
     if (is_ours(item) && !cJSON_IsTrue(at(item, "check.graph_replay")))
@@ -18,6 +18,13 @@ TEST(every_kernel_passes_the_edge_sizes_and_traps) {
     ours += is_ours(item);
   }
   assert_true(ours > 1500);
+}
+
+/* The check suite stops short of the sizes at which these take their last tile shapes. */
+TEST(the_largest_tiles_pass) {
+  const outcome ran =
+      on_gpu(0, "check smoke -f sort,contacts -i tuned -a n=10500007 -a offset=1 -o result.json");
+  assert_int_equal(count_cases(ran, "/tuned/", "pass"), 3);
 }
 
 TEST(scans_count_past_31_and_32_bits) {
@@ -96,6 +103,15 @@ TEST(the_examples_pass) {
               count_cases(ran, "stencil/naive/", "pass") > 40);
 }
 
+TEST(the_library_examples_print_their_known_answers) {
+  need_gpu();
+  assert_contains(shell("\"$BUILD/tests/contact_loop\"").printed,
+                  "step 3: 1000 contacts; 3000 lost, 0 found, 1000 persisting");
+  assert_contains(shell("\"$BUILD/tests/tile_list\"").printed,
+                  "room for 2000: 2000 tiles, all written");
+  assert_contains(shell("\"$BUILD/tests/lowest_eigenvalues\"").printed, "4: 4.5000");
+}
+
 /* Whether the error is small enough depends on the card being idle, so only the record is checked.
  */
 TEST(calibrate_reports_three_durations) {
@@ -117,4 +133,5 @@ RUN_TESTS(T(every_kernel_passes_the_edge_sizes_and_traps), T(scans_count_past_31
           T(a_launch_of_known_shape_is_recorded_as_it_is),
           T(each_planted_fault_is_caught_on_the_device),
           T(a_sticky_error_or_stuck_kernel_costs_that_case_alone), T(the_examples_pass),
+          T(the_library_examples_print_their_known_answers), T(the_largest_tiles_pass),
           T(calibrate_reports_three_durations), T(a_bad_device_or_a_case_too_large_is_reported))

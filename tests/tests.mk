@@ -4,7 +4,7 @@ TEST_SOURCES := $(wildcard tests/test_*.c) $(if $(NVCC),$(wildcard tests/test_*.
 TESTS := $(patsubst tests/%,$(BUILD)/tests/%,$(basename $(TEST_SOURCES)))
 TEST_PLUGINS := $(addprefix $(BUILD)/tests/,host_faults.so stencil.so \
   $(foreach variant,version symbol duplicate family name,malformed-$(variant).so) \
-  $(if $(NVCC),device_faults.so my_scan.so stencil-gpu.so))
+  $(if $(NVCC),device_faults.so my_scan.so stencil-gpu.so contact_loop tile_list lowest_eigenvalues))
 UNDER_TEST := $(call objects,tests/common.c) $(BUILD)/tests/everything.a
 HEADERS := $(wildcard include/warpmark/*.h tests/plugins/*.h) $(BUILD)/build_info.h
 
@@ -38,6 +38,11 @@ $(BUILD)/tests/%.so: examples/%.cu $(HEADERS)
 $(BUILD)/tests/%-gpu.so: examples/%.c $(HEADERS)
 	$(cuda_plugin)
 
+# The library's examples link nothing but the library and the CUDA runtime.
+$(BUILD)/tests/%: examples/%.c examples/common.h $(LIBRARY)
+	$(call say,CC    $@) $(CC) $(C_ALL) $< $(LIBRARY) $(addprefix -L,$(CUDA_LIBRARIES)) \
+	  -lcudart_static -lstdc++ -lm -ldl -lrt -lpthread -o $@
+
 .PHONY: test test-programs sanitize lint format
 
 test-programs: all $(TESTS) $(TEST_PLUGINS)
@@ -52,7 +57,7 @@ CLANG_FORMAT ?= $(firstword $(shell command -v clang-format-19) clang-format)
 CLANG_TIDY ?= $(firstword $(shell command -v clang-tidy-19) clang-tidy)
 CODE := $(shell find include kernels reference harness suites support tests examples \
   -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')
-LINTED := $(filter %.c $(if $(NVCC),%.cu),$(filter-out $(if $(NVCC),,$(NEEDS_CUDA)),$(CODE)))
+LINTED := $(filter %.c $(if $(NVCC),%.cu),$(filter-out $(if $(NVCC),,$(NEEDS_CUDA) examples/%),$(CODE)))
 
 $(BUILD)/lint/%.c.ok: %.c .clang-tidy $(filter %.h,$(CODE)) | $(DEPS)/cmocka.ok $(DEPS)/cjson.ok
 	$(call say,TIDY  $<) $(CLANG_TIDY) --quiet $< -- -std=c17 -fopenmp $(DEFINES) $(INCLUDES) \

@@ -34,8 +34,11 @@ static inline bool is_written(const wm_buffer *buffer) {
   return buffer->role == WM_OUTPUT || buffer->role == WM_INOUT;
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is declared
 #define FOR_EACH_BUFFER(index, c)                                                                  \
   for (int index = 0; (index) < WM_MAX_BUFFERS && (c)->buffers[index].name; (index)++)
+
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* Fails with the bytes needed and the bytes free. */
 bool require_memory(const memory_space *space, size_t bytes, wm_error *error);

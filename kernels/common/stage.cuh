@@ -45,16 +45,16 @@ __device__ __forceinline__ void prefetch_line(const void *global) {
   asm volatile("prefetch.global.L2 [%0];" ::"l"(global));
 }
 
-// Asks L2 for the tile that is AHEAD of the block's number. Tickets follow block numbers closely,
-// so even with none ahead this hides the ticket's round trip.
-template <int AHEAD, typename T>
-__device__ __forceinline__ void prefetch_tile([[maybe_unused]] const T *array,
-                                              [[maybe_unused]] uint64_t n,
-                                              [[maybe_unused]] uint32_t size) {
+// Asks L2 for the first `wanted` elements of a tile. Tickets follow block numbers closely, so
+// asking for the tile with the block's own number hides the ticket's round trip.
+template <typename T>
+__device__ __forceinline__ void
+prefetch_tile([[maybe_unused]] const T *array, [[maybe_unused]] uint64_t n,
+              [[maybe_unused]] uint32_t index, [[maybe_unused]] uint32_t size,
+              [[maybe_unused]] uint32_t wanted) {
 #if WM_ARCH >= 900
-  const uint32_t index = blockIdx.x + AHEAD;
   const T *const tile = array + static_cast<uint64_t>(index) * size;
-  const uint32_t bytes = chunked(tile, tile_count(n, index, size)) * sizeof(T);
+  const uint32_t bytes = chunked(tile, min(tile_count(n, index, size), wanted)) * sizeof(T);
   if (threadIdx.x == WARP && gridDim.x > 1 && bytes)
     asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(tile), "r"(bytes));
 #endif

@@ -6,10 +6,14 @@
 
 namespace wm {
 
-// A tile of THREADS * CHUNKS 16-byte chunks of each input. A thread owns CHUNKS adjacent ones; an
-// odd number keeps its shared-memory accesses free of bank conflicts.
-// BLOCKS of them share a multiprocessor, and each asks L2 for the tile AHEAD of its own.
-template <int THREADS_, int CHUNKS_, int BLOCKS_ = 2, int AHEAD_ = 0> struct Shape {
+// What a block asks L2 for: nothing, its own tile as it starts or, for a positive number, the tile
+// that many ahead once its own has arrived.
+constexpr int NO_PREFETCH = -1, OWN_TILE = 0;
+
+// A tile of THREADS * CHUNKS 16-byte chunks of each input, with registers for BLOCKS on a
+// multiprocessor. A thread owns CHUNKS adjacent chunks; an odd number keeps its accesses free of
+// bank conflicts.
+template <int THREADS_, int CHUNKS_, int BLOCKS_ = 2, int AHEAD_ = OWN_TILE> struct Shape {
   static constexpr int THREADS = THREADS_, CHUNKS = CHUNKS_, BLOCKS = BLOCKS_, AHEAD = AHEAD_;
   static constexpr uint32_t BYTES = THREADS * CHUNKS * 16, SIZE = BYTES;
 };
@@ -18,6 +22,8 @@ template <int THREADS_, int CHUNKS_, int BLOCKS_ = 2, int AHEAD_ = 0> struct Sha
 template <int THREADS_, int ITEMS_, int BLOCKS_> struct SortShape {
   static constexpr int THREADS = THREADS_, ITEMS = ITEMS_, BLOCKS = BLOCKS_;
   static constexpr uint32_t SIZE = THREADS * ITEMS;
+  static constexpr bool STAGED =
+      THREADS == 1024; // such a tile leaves too little L1 for plain loads
 };
 
 // Inputs of up to LIMIT, in the unit of the shape's SIZE, take shape S. Larger ones go on to Next.
@@ -41,19 +47,24 @@ template <typename S> struct Otherwise {
 constexpr uint64_t KB = 1 << 10, MB = 1 << 20;
 
 struct Hopper {
-  template <typename Medium, typename Large>
-  using Ladder = UpTo<4 * KB, Shape<256, 1>,
-                      UpTo<4 * MB, Shape<256, 5>, UpTo<32 * MB, Medium, Otherwise<Large>>>>;
-  using Scan = Ladder<Shape<128, 15>, Shape<128, 27, 4>>;
-  using Compact = Ladder<Shape<128, 9>, Shape<256, 13, 4>>;
-  using Segsum = Ladder<Shape<128, 13, 4>, Shape<128, 13, 4, 100>>;
+  template <typename Larger>
+  using Small = UpTo<4 * KB, Shape<256, 1>, UpTo<4 * MB, Shape<256, 5>, Larger>>;
+  // 17 MB is the most that 256 tiles hold, and so the most that the look-back does in one round
+  // trip.
+  using Scan =
+      Small<UpTo<17 * MB, Shape<256, 17, 2, NO_PREFETCH>,
+                 UpTo<48 * MB, Shape<128, 15, 2, NO_PREFETCH>, Otherwise<Shape<128, 27, 4>>>>>;
+  using Compact = Small<UpTo<48 * MB, Shape<128, 9, 2, NO_PREFETCH>, Otherwise<Shape<256, 13, 4>>>>;
+  using Segsum =
+      Small<UpTo<14 * MB, Shape<128, 13, 4, NO_PREFETCH>, Otherwise<Shape<128, 13, 4, 330>>>>;
   using SortInOneBlock = UpTo<2048, SortShape<256, 8, 1>, Otherwise<SortShape<512, 12, 1>>>;
-  template <typename Large>
-  using Sort = UpTo<
-      1 << 15, SortShape<256, 4, 2>,
-      UpTo<400000, SortShape<256, 8, 2>, UpTo<1 << 20, SortShape<512, 8, 2>, Otherwise<Large>>>>;
-  using Sort32 = Sort<SortShape<384, 24, 2>>;
-  using Sort64 = Sort<SortShape<512, 12, 2>>;
+  template <typename Larger>
+  using SmallSort =
+      UpTo<1 << 15, SortShape<256, 4, 2>,
+           UpTo<400000, SortShape<256, 8, 2>, UpTo<1 << 20, SortShape<512, 8, 2>, Larger>>>;
+  using Sort32 =
+      SmallSort<UpTo<10 << 20, SortShape<512, 16, 2>, Otherwise<SortShape<1024, 16, 1>>>>;
+  using Sort64 = SmallSort<UpTo<8 << 20, SortShape<384, 14, 2>, Otherwise<SortShape<1024, 12, 1>>>>;
 };
 
 struct Portable {

@@ -18,7 +18,8 @@ __global__ void __launch_bounds__(S::THREADS, S::BLOCKS)
   uint32_t *const tile = dynamic_shared<uint32_t>();
   uint32_t *const flags = tile + SIZE + 4; // past the room that a misaligned output needs
 
-  prefetch_tile<S::AHEAD>(args.in, args.n, SIZE);
+  if constexpr (S::AHEAD == OWN_TILE)
+    prefetch_tile(args.in, args.n, blockIdx.x, SIZE, SIZE);
   Loader<THREADS> loader;
   const Ticket ticket = tree.take_ticket(gridDim.x);
   const uint64_t begin = static_cast<uint64_t>(ticket.tile) * SIZE;

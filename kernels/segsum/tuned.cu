@@ -19,8 +19,10 @@ __global__ void __launch_bounds__(S::THREADS, S::BLOCKS)
   uint32_t *const keys = dynamic_shared<uint32_t>();
   float *const values = dynamic_shared<float>() + SIZE + 4;
 
-  prefetch_tile<S::AHEAD>(args.keys, args.n, SIZE);
-  prefetch_tile<S::AHEAD>(args.values, args.n, SIZE);
+  if constexpr (S::AHEAD == OWN_TILE) {
+    prefetch_tile(args.keys, args.n, blockIdx.x, SIZE, SIZE);
+    prefetch_tile(args.values, args.n, blockIdx.x, SIZE, SIZE);
+  }
   Loader<THREADS> loader;
   const Ticket ticket = tree.take_ticket(gridDim.x);
   const uint64_t begin = static_cast<uint64_t>(ticket.tile) * SIZE;
@@ -30,6 +32,11 @@ __global__ void __launch_bounds__(S::THREADS, S::BLOCKS)
   if (threadIdx.x == WARP && count) // after the very last key comes one that differs from it
     keys[count] = ticket.is_last() ? ~args.keys[args.n - 1] : args.keys[begin + SIZE];
   loader.wait();
+  // Blocks tend to load together and then wait together. This keeps memory busy in between.
+  if constexpr (S::AHEAD > 0) {
+    prefetch_tile(args.keys, args.n, ticket.tile + S::AHEAD, SIZE, SIZE * 5 / 8);
+    prefetch_tile(args.values, args.n, ticket.tile + S::AHEAD, SIZE, SIZE * 5 / 8);
+  }
 
   // Past the end of the input these hold garbage, which follows the last run's end and is never
   // written.
@@ -65,7 +72,12 @@ __global__ void __launch_bounds__(S::THREADS, S::BLOCKS)
   const Segment<Count, float> total = {local.total.breaks, local.total.sum};
   tree.announce(ticket, total);
 
-  // Packing needs nothing from other tiles, so it fills the wait for them.
+  // Packing needs nothing from other tiles, so it fills the wait for them. But a tile that must
+  // publish a node of the tree looks back first, since others are waiting for that.
+  const bool urgent = !ticket.flat() && ticket.tile % WARP == WARP - 1;
+  Segment<Count, float> before{};
+  if (urgent)
+    before = tree.prefix<THREADS>(ticket, total);
   uint32_t rank = local.before.breaks;
 #pragma unroll
   for (int i = 0; i < ITEMS; i++)
@@ -75,10 +87,10 @@ __global__ void __launch_bounds__(S::THREADS, S::BLOCKS)
     }
   if (ends)
     values[local.before.breaks] += local.before.sum;
-  if (ticket.tiles == 1) // otherwise the look-back has a barrier
-    __syncthreads();
+  if (!urgent)
+    before = tree.prefix<THREADS>(ticket, total);
+  __syncthreads();
 
-  const Segment<Count, float> before = tree.prefix<THREADS>(ticket, total);
   if (ticket.is_last() && threadIdx.x == 0)
     *args.run_count = before.breaks + total.breaks;
   uint32_t *const run_keys = args.run_keys + before.breaks;

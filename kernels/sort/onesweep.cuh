@@ -3,7 +3,7 @@
 // digit's offset. A pass whose digit is the same in all keys does nothing. The count may be in
 // device memory.
 //
-// Bound by memory and by the shared-memory traffic of ranking, about equally.
+// Bound by its scattered writes: each tile writes 256 short runs, so large inputs want large tiles.
 // A block takes its tile from a counter and waits only for lower tiles, which are running or done.
 // The look-back is over 256 integers a tile, which need no fixed order, so it reads rows of them
 // and stops at the first finished one, where lookback.cuh reads a tree of single values.
@@ -180,7 +180,7 @@ struct SweepLaunch {
   uint32_t pass, portion, parity;
 };
 
-template <typename Key, typename S>
+template <typename Key, typename S, bool REPEAT>
 __device__ __forceinline__ void sweep_tile(const Sweep<Key> &sweep, SweepLaunch at, uint32_t active,
                                            uint32_t tile, uint32_t tiles) {
   using Tile = RadixTile<Key, S::THREADS, S::ITEMS>;
@@ -195,13 +195,24 @@ __device__ __forceinline__ void sweep_tile(const Sweep<Key> &sweep, SweepLaunch 
   const Digit digit = sweep.digit(at.pass);
 
   Tile block(*dynamic_shared<typename Tile::Shared>(), S::ITEMS);
-  if (count == S::SIZE && values)
+  if (S::STAGED && !REPEAT && count == S::SIZE && values) {
+    // The ranking's barriers come between these reads and the next use of the same memory.
+    Key *const staged_keys = dynamic_shared<Key>();
+    uint32_t *const staged_values = reinterpret_cast<uint32_t *>(staged_keys + S::SIZE);
+    Loader<S::THREADS> loader;
+    loader.load(staged_keys, keys + begin, S::SIZE, S::SIZE);
+    loader.load(staged_values, values + begin, S::SIZE, S::SIZE);
+    loader.wait();
+    block.load(UINT32_MAX,
+               [&](uint32_t i) { return KeyValue<Key>{staged_keys[i], staged_values[i]}; });
+  } else if (count == S::SIZE && values) {
     block.load(UINT32_MAX,
                [&](uint32_t i) { return KeyValue<Key>{(keys + begin)[i], (values + begin)[i]}; });
-  else
+  } else {
     block.load(count, [&](uint32_t i) {
       return KeyValue<Key>{keys[begin + i], values ? values[begin + i] : begin + i};
     });
+  }
 
   const bool minds_digit = threadIdx.x < RADIX, is_last = tile + 1 == tiles;
   const DigitStatus status = {sweep.status + static_cast<size_t>(first_tile) * RADIX + threadIdx.x,
@@ -251,7 +262,7 @@ __global__ void __launch_bounds__(S::THREADS, S::BLOCKS)
     const uint32_t active = sweep.state->active_passes;
     __syncthreads();
     if (turn < tiles && active >> at.pass & 1)
-      sweep_tile<Key, S>(sweep, at, active, ticket, tiles);
+      sweep_tile<Key, S, REPEAT>(sweep, at, active, ticket, tiles);
     if (REPEAT)
       __syncthreads();
     turn += gridDim.x;

@@ -136,15 +136,20 @@ template <typename Key, int THREADS, int ITEMS> struct RadixTile {
     return start;
   }
 
-  // Sorts the loaded pairs by a range of bits and leaves them in both `sorted` and the registers.
-  __device__ __forceinline__ void sort(uint32_t count, uint32_t begin_bit, uint32_t end_bit) {
+  // Sorts the loaded pairs by a range of bits and leaves them in both `sorted` and the registers. A
+  // digit that all keys share is passed over, unless it is the last.
+  __device__ __forceinline__ void sort(uint32_t pairs, uint32_t begin_bit, uint32_t end_bit) {
     uint32_t bit = begin_bit;
     do {
       const Digit digit(bit, end_bit, RADIX_BITS);
-      rank(digit, this->count(digit));
-      __syncthreads();
-      load(count, [&](uint32_t i) { return shared.sorted.get(i); });
+      const uint32_t total = count(digit),
+                     padding = threadIdx.x == digit.mask ? rows * THREADS - pairs : 0;
       bit += RADIX_BITS;
+      if (bit < end_bit && __syncthreads_or(total - padding == pairs))
+        continue;
+      rank(digit, total);
+      __syncthreads();
+      load(pairs, [&](uint32_t i) { return shared.sorted.get(i); });
     } while (bit < end_bit);
   }
 };
