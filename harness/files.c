@@ -7,7 +7,8 @@
 #include <unistd.h>
 
 static bool fail_write(const char *path, wm_error *error) {
-  return wm_fail(error, "cannot write %s: %s", path, strerror(errno));
+  wm_fail(error, "cannot write %s: %s", path, strerror(errno));
+  return false;
 }
 
 bool is_stream(const char *path) {
@@ -18,8 +19,10 @@ bool is_stream(const char *path) {
 bool output_open(output_file *file, const char *path, wm_error *error) {
   struct stat about;
   const bool exists = stat(path, &about) == 0;
-  if (exists && S_ISDIR(about.st_mode))
-    return wm_fail(error, "cannot write %s: it is a folder", path);
+  if (exists && S_ISDIR(about.st_mode)) {
+    errno = EISDIR;
+    return fail_write(path, error);
+  }
   if (exists && access(path, W_OK) != 0)
     return fail_write(path, error);
   /* A link stays a link: its target is what gets replaced. */

@@ -61,8 +61,8 @@ uint64_t candidates_of(candidates *list, const cell_grid *grid, const aabb *boxe
   uint64_t count = 0;
   for (cell_walk walk = walk_cells(grid, boxes[y], reach); next_cell(&walk);)
     for (uint64_t i = grid->starts[walk.cell + 1];
-         i-- > grid->starts[walk.cell] && grid->entries[i] >= y;) {
-      const uint32_t x = grid->entries[i];
+         i > grid->starts[walk.cell] && grid->entries[i - 1] >= y; i--) {
+      const uint32_t x = grid->entries[i - 1];
       if (list->seen_by[x] != y + 1)
         list->blocks[count++] = x;
       list->seen_by[x] = (uint32_t)y + 1;

@@ -121,12 +121,12 @@ static uint64_t add_partners(const atom_system *system, const cell_grid *grid, u
   const uint32_t bit = (uint32_t)1 << atom % WM_BLOCK_ATOMS;
   for (cell_walk walk = walk_cells(grid, (aabb){.center = own}, system->cutoff); next_cell(&walk);)
     for (uint64_t i = grid->starts[walk.cell + 1];
-         i-- > grid->starts[walk.cell] && grid->entries[i] > atom;) {
-      const vec d = lattice_round(&cell, vec_sub(system->atoms[grid->entries[i]], own));
+         i > grid->starts[walk.cell] && grid->entries[i - 1] > atom; i--) {
+      const vec d = lattice_round(&cell, vec_sub(system->atoms[grid->entries[i - 1]], own));
       const double squared = vec_dot(d, d);
       if (squared >= limit)
         continue;
-      const uint32_t x = grid->entries[i] / WM_BLOCK_ATOMS;
+      const uint32_t x = grid->entries[i - 1] / WM_BLOCK_ATOMS;
       if (with[x].pairs++ == 0)
         touched[count++] = x;
       with[x].any |= bit;

@@ -32,7 +32,7 @@ static bool read_all(text_file *file, size_t limit, wm_error *error) {
 
 bool text_open(text_file *file, const char *path, size_t limit, wm_error *error) {
   *file = (text_file){.path = path};
-  if (!read_all(file, limit, error)) {
+  if (!read_all(file, limit, error) || !file->bytes) {
     text_close(file);
     return fail_within(error, "%s", path);
   }

@@ -61,8 +61,11 @@ const char *text_at(const cJSON *json, const char *path);
 /* The first case whose id contains the text. */
 const cJSON *case_with(outcome ran, const char *id_part);
 size_t count_cases(outcome ran, const char *id_part, const char *status);
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is declared
 #define FOR_EACH_CASE(item, ran)                                                                   \
   for (const cJSON *item = at((ran).json, "cases.0"); item; (item) = (item)->next)
+
+// NOLINTEND(bugprone-macro-parentheses)
 
 void assert_contains_at(const char *text, const char *part, const char *file, int line);
 void assert_near_at(double value, double expected, double bound, const char *file, int line);

@@ -23,7 +23,7 @@ static void copy_by_driver(void *context) {
 
 static void read_both(void *context) {
   const transfer *const move = context;
-  launch_read(move->from, 2 * move->bytes, (uint32_t *)(void *)move->to, card.stream);
+  launch_read(move->from, 2 * move->bytes, (uint32_t *)move->to, card.stream);
 }
 
 static void do_nothing(void *context) {

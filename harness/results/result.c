@@ -62,7 +62,7 @@ static int by_key(const void *a, const void *b, void *compare) {
 /* Gives every case in a group of equal keys the least rank in that group. */
 static void share_ranks(result_file *self, case_order *compare, size_t field) {
   qsort_r(self->cases, self->count, sizeof *self->cases, by_key, (void *)&compare);
-#define RANK(i) (*(size_t *)(void *)((char *)&self->cases[i] + field))
+#define RANK(i) (*(size_t *)((char *)&self->cases[i] + field))
   for (size_t begin = 0, end = 0; begin < self->count; begin = end) {
     size_t least = SIZE_MAX;
     for (; end < self->count && compare(&self->cases[begin], &self->cases[end]) == 0; end++)

@@ -158,8 +158,9 @@ private:
   // The left siblings on one level or, in a flat grid, one group of leaves.
   template <typename T, typename Op>
   __device__ __forceinline__ T sum_part(int part, Ticket ticket, Op op) const {
-    const uint32_t index =
-        ticket.flat() ? ticket.tile - part * WARP : ticket.tile >> (part * LEVEL_BITS);
+    // NOLINTNEXTLINE(clang-analyzer-core.BitwiseShift): a 31-bit tile number has at most 7 levels
+    const uint32_t on_level = ticket.tile >> (ticket.flat() ? 0 : part * LEVEL_BITS);
+    const uint32_t index = ticket.flat() ? ticket.tile - part * WARP : on_level;
     const uint32_t siblings = ticket.flat() && part > 0 ? WARP : index % WARP;
     T value{};
     if (threadIdx.x % WARP < siblings)

@@ -56,8 +56,8 @@ struct Hopper {
                  UpTo<48 * MB, Shape<128, 15, 2, NO_PREFETCH>, Otherwise<Shape<128, 27, 4>>>>>;
   using Compact = Small<UpTo<48 * MB, Shape<128, 9, 2, NO_PREFETCH>, Otherwise<Shape<256, 13, 4>>>>;
   using Segsum =
-      Small<UpTo<14 * MB, Shape<128, 13, 4, NO_PREFETCH>, Otherwise<Shape<128, 13, 4, 330>>>>;
-  using SortInOneBlock = UpTo<2048, SortShape<256, 8, 1>, Otherwise<SortShape<512, 12, 1>>>;
+      Small<UpTo<24 * MB, Shape<128, 13, 4, NO_PREFETCH>, Otherwise<Shape<128, 13, 4, 330>>>>;
+  using SortInOneBlock = UpTo<2560, SortShape<256, 10, 1>, Otherwise<SortShape<512, 12, 1>>>;
   template <typename Larger>
   using SmallSort =
       UpTo<1 << 15, SortShape<256, 4, 2>,

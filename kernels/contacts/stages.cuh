@@ -271,8 +271,8 @@ template <int THREADS> __device__ void emit_events(const Stages &step) {
     }
 #pragma unroll
     for (int k = 0; k < STAGE_ITEMS; k++) {
-      persists[k] = __ballot_sync(ALL_LANES, persists[k]);
-      is_new[k] = __ballot_sync(ALL_LANES, is_new[k]);
+      persists[k] = __ballot_sync(ALL_LANES, persists[k] != 0);
+      is_new[k] = __ballot_sync(ALL_LANES, is_new[k] != 0);
       count += static_cast<uint64_t>(__popc(is_new[k])) << 32 | __popc(persists[k]);
     }
     const uint64_t place = scan_warps<THREADS>(step.tree, ticket, count).before;

@@ -35,13 +35,14 @@ __device__ __forceinline__ uint32_t sign_word(double value) { return __double2hi
 // Applies a shuffle to each 32-bit word of any plain type.
 template <typename T, typename Shuffle>
 __device__ __forceinline__ T shuffle_words(T value, Shuffle shuffle) {
-  static_assert(sizeof(T) % 4 == 0, "shuffles move whole words");
-  unsigned words[sizeof(T) / 4];
-  memcpy(words, &value, sizeof(T));
+  constexpr size_t BYTES = sizeof(T); // NOLINT(bugprone-sizeof-expression): T may be a pointer
+  static_assert(BYTES % 4 == 0, "shuffles move whole words");
+  unsigned words[BYTES / 4];
+  memcpy(words, static_cast<const void *>(&value), BYTES);
 #pragma unroll
-  for (size_t i = 0; i < sizeof(T) / 4; i++) // NOLINT(modernize-loop-convert): stays in registers
+  for (size_t i = 0; i < BYTES / 4; i++) // a range loop would put the words in local memory
     words[i] = shuffle(words[i]);
-  memcpy(&value, words, sizeof(T));
+  memcpy(static_cast<void *>(&value), words, BYTES);
   return value;
 }
 

@@ -149,13 +149,12 @@ private:
   // accepted.
   template <typename Accept>
   __device__ bool any_image(Vec<T> d, T reach_y, T reach_z, Accept accept) const {
-    T k = ceil((d.z - reach_z) * over_cz);
-    for (int ks = static_cast<int>(floor((d.z + reach_z) * over_cz) - k); ks >= 0; ks--, k++) {
-      const Vec<T> layer = shifted(d, 0, 0, k);
-      T j = ceil((layer.y - reach_y) * over_by);
-      for (int js = static_cast<int>(floor((layer.y + reach_y) * over_by) - j); js >= 0;
-           js--, j++) {
-        const T x = layer.x - j * bx;
+    const T k = ceil((d.z - reach_z) * over_cz);
+    for (int ks = static_cast<int>(floor((d.z + reach_z) * over_cz) - k); ks >= 0; ks--) {
+      const Vec<T> layer = shifted(d, 0, 0, k + static_cast<T>(ks));
+      const T first = ceil((layer.y - reach_y) * over_by);
+      for (int js = static_cast<int>(floor((layer.y + reach_y) * over_by) - first); js >= 0; js--) {
+        const T j = first + static_cast<T>(js), x = layer.x - j * bx;
         if (accept(Vec<T>{x - ax * rint(x * over_ax), layer.y - j * by, layer.z}))
           return true;
       }

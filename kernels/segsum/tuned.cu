@@ -9,6 +9,41 @@
 namespace wm {
 namespace {
 
+// A thread's adjacent elements. Past the end of the input they hold garbage, which follows the last
+// run's end and is never written.
+template <int CHUNKS> struct OwnRuns {
+  static constexpr int ITEMS = CHUNKS * 4;
+  uint32_t key[ITEMS + 1];
+  float sum[ITEMS];  // from the start of its run, or of this thread's elements
+  uint64_t ends = 0; // a bit for each element that ends a run
+  float open = 0;    // the sum after the last end
+
+  __device__ __forceinline__ OwnRuns(const uint32_t *keys, const float *values, uint32_t count) {
+#pragma unroll
+    for (int i = 0; i < ITEMS; i += 4) {
+      const auto some_keys =
+          reinterpret_cast<const Chunk<uint32_t> *>(keys)[threadIdx.x * CHUNKS + i / 4];
+      const auto some_values =
+          reinterpret_cast<const Chunk<float> *>(values)[threadIdx.x * CHUNKS + i / 4];
+#pragma unroll
+      for (int k = 0; k < 4; k++) {
+        key[i + k] = some_keys.item[k];
+        sum[i + k] = some_values.item[k];
+      }
+    }
+    key[ITEMS] = keys[(threadIdx.x + 1) * ITEMS];
+#pragma unroll
+    for (int i = 0; i < ITEMS; i++) {
+      open = sum[i] += open;
+      if (key[i] != key[i + 1]) {
+        ends |= 1ULL << i;
+        open = 0;
+      }
+    }
+    ends &= bits_present<ITEMS>(count);
+  }
+};
+
 template <typename S, typename Count>
 __global__ void __launch_bounds__(S::THREADS, S::BLOCKS)
     segsum_single_pass(wm_segsum_args args, LookBack tree) {
@@ -38,37 +73,9 @@ __global__ void __launch_bounds__(S::THREADS, S::BLOCKS)
     prefetch_tile(args.values, args.n, ticket.tile + S::AHEAD, SIZE, SIZE * 5 / 8);
   }
 
-  // Past the end of the input these hold garbage, which follows the last run's end and is never
-  // written.
-  uint32_t key[ITEMS + 1];
-  float sum[ITEMS];
-#pragma unroll
-  for (int i = 0; i < ITEMS; i += 4) {
-    const auto some_keys =
-        reinterpret_cast<const Chunk<uint32_t> *>(keys)[threadIdx.x * CHUNKS + i / 4];
-    const auto some_values =
-        reinterpret_cast<const Chunk<float> *>(values)[threadIdx.x * CHUNKS + i / 4];
-#pragma unroll
-    for (int k = 0; k < 4; k++) {
-      key[i + k] = some_keys.item[k];
-      sum[i + k] = some_values.item[k];
-    }
-  }
-  key[ITEMS] = keys[(threadIdx.x + 1) * ITEMS];
-  uint64_t ends = 0;
-  float open = 0;
-#pragma unroll
-  for (int i = 0; i < ITEMS; i++) {
-    open = sum[i] += open;
-    if (key[i] != key[i + 1]) {
-      ends |= 1ULL << i;
-      open = 0;
-    }
-  }
-  ends &= bits_present<ITEMS>(count);
-
-  const auto local =
-      block_scan<THREADS>(Segment<uint32_t, float>{static_cast<uint32_t>(__popcll(ends)), open});
+  const OwnRuns<CHUNKS> own(keys, values, count);
+  const auto local = block_scan<THREADS>(
+      Segment<uint32_t, float>{static_cast<uint32_t>(__popcll(own.ends)), own.open});
   const Segment<Count, float> total = {local.total.breaks, local.total.sum};
   tree.announce(ticket, total);
 
@@ -81,11 +88,11 @@ __global__ void __launch_bounds__(S::THREADS, S::BLOCKS)
   uint32_t rank = local.before.breaks;
 #pragma unroll
   for (int i = 0; i < ITEMS; i++)
-    if (ends & 1ULL << i) {
-      keys[rank] = key[i];
-      values[rank++] = sum[i];
+    if (own.ends & 1ULL << i) {
+      keys[rank] = own.key[i];
+      values[rank++] = own.sum[i];
     }
-  if (ends)
+  if (own.ends)
     values[local.before.breaks] += local.before.sum;
   if (!urgent)
     before = tree.prefix<THREADS>(ticket, total);

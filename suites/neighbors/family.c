@@ -84,11 +84,11 @@ static bool describe(wm_case *c, wm_error *error) {
 /* The fresh step is the same system, stretched with its box. It has no more tiles, so they still
  * fit. */
 static void generate(const wm_case *c, void *const *in) {
-  molecule *const made =
-      c->file ? NULL
-              : generate_molecule((atom_scene)c->axis[SCENE], (box_kind)c->axis[BOX_KIND], c->n,
-                                  c->axis[CUTOFF], wm_random(0, c->seed));
-  const molecule *const system = made ? made : c->file;
+  const molecule *system = c->file;
+  molecule *made = NULL;
+  if (!system)
+    system = made = generate_molecule((atom_scene)c->axis[SCENE], (box_kind)c->axis[BOX_KIND], c->n,
+                                      c->axis[CUTOFF], wm_random(0, c->seed));
   const wm_type type = type_of(c);
   const double stretch = c->step == 0 ? 1 : 1.25;
   for (uint64_t i = 0; i < 9; i++)

@@ -19,7 +19,7 @@ typedef enum { SCENE_LIQUID, SCENE_SLAB, SCENE_DROPLET, SCENE_UNORDERED, SCENE_O
 typedef enum { BOX_AUTO, BOX_OPEN, BOX_RECTANGULAR, BOX_TRICLINIC, BOX_SHEARED } box_kind;
 
 molecule *generate_molecule(atom_scene scene, box_kind kind, uint64_t count, double cutoff,
-                            uint64_t key);
+                            uint64_t key) __attribute__((returns_nonnull));
 
 /* Puts the atoms in the order of a Hilbert curve through the cell, or through their bounding cube.
  */
