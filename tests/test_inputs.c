@@ -61,6 +61,10 @@ ON_BOTH(matrices_give_their_published_eigenvalues) {
     wm_error error;
     uint64_t n = 0;
     const matrix_row *const rows = kept(read_matrix(path, &n, &error));
+#ifdef __SANITIZE_ADDRESS__
+    if (n > 1000) /* minutes of the same code, which the plain build runs */
+      continue;
+#endif
     double norm = 0;
     for (uint64_t i = 0; i < n; i++)
       norm = fmax(norm,
@@ -187,6 +191,7 @@ TEST(broken_files_name_the_place_and_cause) {
        "x.pdb:1: these lengths"},
       {"x.pdb", "CRYST1   15.000   25.000   25.000  90.00  90.00  90.00\n" ATOM("   0.500"),
        "1.5 nm apart, less than twice the cutoff"},
+      {"x.pdb", ATOM("   0.500") "ATOM\xC2\xA0     2", "x.pdb:2: column 5 has the byte 0xC2"},
       {"x.dat", "", "x.dat:1: expected the number of rows"},
       {"x.dat", "99999999999\n1 1 0\n", "x.dat:1: it claims 99999999999 rows"},
       {"x.dat", "3\n1 1.0 1.0\n2 1.0 0.0\n", "x.dat:3: the file ends after 2 of its 3 rows"},

@@ -23,6 +23,7 @@ static bool is_generated(const wm_buffer *buffer) { return is_read(buffer) && !b
 static bool is_kept(const wm_buffer *buffer) {
   return is_generated(buffer) || buffer->role == WM_EXPECTED;
 }
+static bool is_input(const wm_buffer *buffer) { return buffer->role == WM_INPUT; }
 static bool is_fed(const wm_buffer *buffer) { return buffer->fed_by != NULL; }
 
 typedef bool buffer_test(const wm_buffer *buffer);
@@ -52,15 +53,14 @@ static void release_all(const wm_case *c, buffer_test *test, void **data) {
     }
 }
 
-/* Keeps as many steps as fit in three times the case's buffers, and returns the bytes for that. */
+/* Host memory stays within three times the case's buffers: this keeps as many steps as leave room
+ * for the reference's scratch and a host implementation's buffers. Returns the dataset's bytes. */
 static size_t plan_memory(dataset *self) {
   const wm_case *const c = &self->c;
   const size_t written = bytes_of(c, is_written), shared = written + bytes_of(c, is_fed);
   const size_t per_step = bytes_of(c, is_kept) + (self->family->table.expect ? 0 : written);
-  size_t own = 0, expected = 0;
-  FOR_EACH_BUFFER (i, c)
-    *(c->buffers[i].role == WM_EXPECTED ? &expected : &own) += buffer_bytes(&c->buffers[i]);
-  const size_t allowed = 3 * own + min_u64(2 * expected, ALWAYS_FITS_BYTES);
+  const size_t own = written + bytes_of(c, is_input), room = own / 4 * 11 + ALWAYS_FITS_BYTES;
+  const size_t allowed = self->for_host ? room - own / 4 - (own - written) : room;
   self->kept_count = min_u64((uint64_t)c->steps + 1, MAX_KEPT_STEPS);
   while (self->kept_count > 1 && shared + self->kept_count * per_step > allowed)
     self->kept_count--;
@@ -104,8 +104,8 @@ static bool fill(dataset *self, wm_error *error) {
 }
 
 bool dataset_open(dataset *self, const family_entry *family, const double *values, const wm_case *c,
-                  wm_error *error) {
-  *self = (dataset){.family = family, .c = *c};
+                  bool for_host, wm_error *error) {
+  *self = (dataset){.family = family, .c = *c, .for_host = for_host};
   memcpy(self->values, values, sizeof self->values);
   const bool ok = fill(self, error);
   if (!ok)

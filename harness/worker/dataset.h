@@ -20,6 +20,7 @@ typedef struct {
   wm_case c;
   step_data kept[MAX_KEPT_STEPS]; /* later steps share the last one in use */
   size_t kept_count;
+  bool for_host;             /* it was opened for a host implementation */
   void *fed[WM_MAX_BUFFERS]; /* inputs that come from the implementation's step before */
   void *got[WM_MAX_BUFFERS]; /* outputs fetched from the device */
 } dataset;
@@ -47,7 +48,7 @@ bool fail_memory(const memory_space *space, size_t bytes, wm_error *error);
 bool dataset_holds(const dataset *self, const family_entry *family, const double *values);
 /* Fails only for lack of memory, and is then closed. */
 bool dataset_open(dataset *self, const family_entry *family, const double *values, const wm_case *c,
-                  wm_error *error);
+                  bool for_host, wm_error *error);
 void dataset_close(dataset *self);
 
 /* Makes or frees the room in `got`, which a host implementation does not need. */

@@ -91,7 +91,7 @@ static bool prepare(trial *self) {
   if (!held)
     dataset_close(&bench->data);
   if (!held && (!require_memory(space, arena_bytes(space, &self->c, 0), &error) ||
-                !dataset_open(&bench->data, spec->family, spec->values, &self->c, &error)))
+                !dataset_open(&bench->data, spec->family, spec->values, &self->c, on_host, &error)))
     return skip_for(self, error.text);
   self->c = bench->data.c;
   self->c.step = 0;

@@ -1,16 +1,30 @@
 /* The first frame of a Protein Data Bank file: ATOM and HETATM coordinates, and the CRYST1 cell. */
+#include <ctype.h>
 #include <string.h>
 #include <strings.h>
 
 #include "suites/neighbors/molecule.h"
 
+enum { NAME_COLUMNS = 6, USED_COLUMNS = 54 };
 static const double NM_PER_ANGSTROM = 0.1;
 
 /* A long serial number may run into the record's name, as in "ATOM 100000" and "ATOM1000000". */
 static bool is_record(const char *line, const char *name) {
   const size_t length = strlen(name);
   return strncasecmp(line, name, length) == 0 &&
-         (length == 6 || strchr(" \t0123456789", line[length]));
+         (length == NAME_COLUMNS || strchr(" \t0123456789", line[length]));
+}
+
+/* A stray byte in a record's name would hide an atom, and one in its fields would shift the
+ * columns. */
+static bool check_ascii(const text_file *text, const char *line, size_t columns, wm_error *error) {
+  for (size_t i = 0; i < columns && line[i]; i++)
+    if (!isprint((unsigned char)line[i]) && !(line[i] == '\t' && columns == NAME_COLUMNS))
+      return text_fail(
+          text, error,
+          "column %zu has the byte 0x%02X; a PDB file's columns are plain ASCII with spaces", i + 1,
+          (unsigned char)line[i]);
+  return true;
 }
 
 static double cosine_of(double degrees) { return degrees == 90 ? 0 : cos(degrees * M_PI / 180); }
@@ -64,6 +78,9 @@ bool read_pdb(molecule_reader *reader, wm_error *error) {
     if (reader->count && (is_record(line, "MODEL") || (frame_ended && atom)))
       break;
     frame_ended |= reader->count && (is_record(line, "END") || is_record(line, "ENDMDL"));
+    if (!check_ascii(&reader->text, line,
+                     atom || is_record(line, "CRYST1") ? USED_COLUMNS : NAME_COLUMNS, error))
+      return false;
     if (atom && !read_atom(reader, line, error))
       return false;
     if (is_record(line, "CRYST1") && !(frame_ended && has_cell)) {

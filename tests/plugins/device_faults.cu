@@ -4,16 +4,15 @@
 
 namespace {
 
-__device__ void spin(uint64_t ns) {
-  uint64_t start = 0, now = 0;
-  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(start));
-  do
-    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
-  while (now - start < ns);
+__device__ uint64_t clock_ns() {
+  uint64_t now = 0;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+  return now;
 }
 
 __global__ void scan_with(fault which, wm_scan_args args, uint32_t *workspace, uint64_t delay_ns) {
-  spin(delay_ns);
+  for (const uint64_t start = clock_ns(); clock_ns() - start < delay_ns;) {
+  }
   faulty_scan(which, static_cast<uint32_t *>(const_cast<void *>(args.in)),
               static_cast<uint32_t *>(args.out), args.n, workspace);
 }

@@ -12,8 +12,10 @@
   X(drops_last)                                                                                    \
   X(past_end)                                                                                      \
   X(before_start)                                                                                  \
-  X(past_workspace) X(changes_input) X(needs_zeroed_output) X(needs_zeroed_workspace)              \
-      X(first_call_only) X(third_call_wrong) X(cached) X(wrong_from_100)
+  X(past_workspace)                                                                                \
+  X(changes_input)                                                                                 \
+  X(needs_zeroed_output)                                                                           \
+  X(needs_zeroed_workspace) X(first_call_only) X(third_call_wrong) X(cached) X(wrong_from_100)
 
 #define AS_ENUM(name) FAULT_##name,
 typedef enum { PLANTED_FAULTS(AS_ENUM) } fault;
