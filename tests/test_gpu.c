@@ -8,8 +8,8 @@ static bool is_ours(const cJSON *item) {
 }
 
 TEST(every_kernel_passes_the_edge_sizes_and_traps) {
-  const outcome ran =
-      on_gpu(0, "check -i classic,tuned,cub,cusolver --seed 2026 --require-gpu -o result.json");
+  const outcome ran = on_gpu(0, "check --seed 2026 --require-gpu -o result.json");
+  print_message("The check suite took %.0f s.\n", number_at(ran.json, "run.duration_s"));
   size_t ours = 0;
   FOR_EACH_CASE (item, ran) {
     if (is_ours(item) && !cJSON_IsTrue(at(item, "check.graph_replay")))

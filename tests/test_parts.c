@@ -153,7 +153,25 @@ TEST(kernels_belong_to_the_ranges_of_their_launch) {
                       "{\"name\":\"other\",\"count\":1,\"launches\":0,\"gpu_us\":0}]");
 }
 
-RUN_TESTS(T(axis_values_parse), T(bad_axis_values_say_why), T(shown_values_parse_back),
-          T(fortran_exponents_parse), T(generator_is_splitmix64),
-          T(sampling_stops_when_stable_or_spent), T(units_keep_three_digits),
-          T(kernel_names_are_shortened), T(kernels_belong_to_the_ranges_of_their_launch))
+TEST(thousands_of_launches_are_listed_by_kernel) {
+  trace records = {0};
+  for (uint32_t i = 0; i < 5128; i++) {
+    trace_add_kernel(&records,
+                     (traced_kernel){.end_ns = 1500, .correlation = i, .occupancy_limit = ""},
+                     i % 2 ? "odd()" : "even()");
+    trace_add_call(&records, (traced_call){i, 1, i});
+  }
+  cJSON *const json = kept(cJSON_CreateObject());
+  trace_report(&records, 0, 9999, json);
+  trace_clear(&records);
+  assert_int_equal(cJSON_GetArraySize(at(json, "kernels")), 130);
+  assert_null(at(json, "kernels.127.launches"));
+  assert_near(number_at(json, "kernels.129.launches"), 2500, 0);
+  assert_near(number_at(json, "kernels.129.gpu_us"), 3750, 0);
+}
+
+RUN_TESTS(T(thousands_of_launches_are_listed_by_kernel), T(axis_values_parse),
+          T(bad_axis_values_say_why), T(shown_values_parse_back), T(fortran_exponents_parse),
+          T(generator_is_splitmix64), T(sampling_stops_when_stable_or_spent),
+          T(units_keep_three_digits), T(kernel_names_are_shortened),
+          T(kernels_belong_to_the_ranges_of_their_launch))

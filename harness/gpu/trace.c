@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_TEMPLATE_TEXT = 48 };
+enum { MAX_TEMPLATE_TEXT = 48, MAX_SINGLE_LAUNCHES = 128 };
 
 char *short_kernel_name(const char *signature) {
   static const char ANONYMOUS[] = "(anonymous namespace)::";
@@ -170,6 +170,27 @@ static cJSON *kernel_json(const traced_kernel *kernel, const char *range) {
   return json;
 }
 
+/* Some libraries make tens of thousands of launches in a call. Past the first MAX_SINGLE_LAUNCHES,
+ * one entry stands for all launches of a kernel, with the shape of the first and the time of them
+ * all. */
+static void list_kernel(cJSON *kernels, size_t position, const traced_kernel *kernel,
+                        const char *range) {
+  cJSON *entry =
+      position >= MAX_SINGLE_LAUNCHES ? cJSON_GetArrayItem(kernels, MAX_SINGLE_LAUNCHES) : NULL;
+  while (entry && strcmp(json_text(entry, "name"), kernel->name) != 0)
+    entry = entry->next;
+  if (entry) {
+    const double gpu_us = (double)(kernel->end_ns - kernel->start_ns) / 1000;
+    json_set(entry, "gpu_us", json_microseconds(json_number(entry, "gpu_us") + gpu_us));
+    json_set(entry, "launches", cJSON_CreateNumber(json_number(entry, "launches") + 1));
+    return;
+  }
+  entry = kernel_json(kernel, range);
+  if (position >= MAX_SINGLE_LAUNCHES)
+    cJSON_AddNumberToObject(entry, "launches", 1);
+  cJSON_AddItemToArray(kernels, entry);
+}
+
 static void report_ranges(const sweep *state, cJSON *ranges) {
   for (const range_total *total = state->totals; total < state->totals + state->total_count;
        total++) {
@@ -196,7 +217,7 @@ void trace_report(trace *self, uint64_t from_ns, uint64_t to_ns, cJSON *result) 
   sweep state = {.totals = allocate(self->marker_count, sizeof *state.totals),
                  .open = allocate(self->marker_count, sizeof *state.open)};
   cJSON *const kernels = cJSON_AddArrayToObject(result, "kernels");
-  for (size_t i = 0; i < self->kernel_count; i++) {
+  for (size_t i = 0, listed = 0; i < self->kernel_count; i++) {
     traced_kernel *const kernel = &self->kernels[i];
     const traced_call *const call =
         find(kernel->correlation, self->calls, self->call_count, sizeof *call);
@@ -208,8 +229,7 @@ void trace_report(trace *self, uint64_t from_ns, uint64_t to_ns, cJSON *result) 
       continue;
     advance(&state, self, from_ns, call->at_ns);
     const size_t inner = innermost(&state, call->thread);
-    cJSON_AddItemToArray(kernels,
-                         kernel_json(kernel, inner == NO_RANGE ? NULL : state.totals[inner].name));
+    list_kernel(kernels, listed++, kernel, inner == NO_RANGE ? NULL : state.totals[inner].name);
     for (size_t total = inner; total != NO_RANGE; total = state.totals[total].parent) {
       state.totals[total].launches++;
       state.totals[total].gpu_ns += kernel->end_ns - kernel->start_ns;

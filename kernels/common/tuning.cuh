@@ -84,7 +84,7 @@ struct Card {
 Card current_card();
 
 struct Launch {
-  unsigned blocks;
+  dim3 blocks;
   int threads;
   size_t shared_bytes;
   cudaStream_t stream;

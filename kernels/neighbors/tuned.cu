@@ -11,6 +11,8 @@ namespace wm {
 namespace {
 
 constexpr int LEVEL_BITS = 5, BOUND_THREADS = 256, SEARCH_WARPS = 4, BATCH = 8 * WARP;
+// Where there are too few y to give each multiprocessor this many warps, several warps share one y.
+constexpr uint32_t BUSY_WARPS = 45, MAX_SLICES = 8;
 
 __host__ __device__ uint32_t nodes_on(int level, uint32_t blocks) {
   return static_cast<uint32_t>(((blocks - 1ULL) >> (level * LEVEL_BITS)) + 1);
@@ -181,15 +183,16 @@ template <typename T> struct Finder {
     __syncwarp();
   }
 
-  // Depth first. Lane `level` remembers the near children of that level that are still to be
-  // visited.
-  __device__ __forceinline__ void walk(const Tree<T> &tree) const {
+  // Depth first, through the groups of one slice. Lane `level` remembers the near children of that
+  // level that are still to be visited.
+  __device__ __forceinline__ void walk(const Tree<T> &tree, uint32_t slice, uint32_t slices) const {
     uint32_t parent = 0, count = 0;
     unsigned waiting = 0;
     for (int level = tree.top; level <= tree.top;) {
       const uint32_t child = parent * WARP + lane_id();
-      const bool wanted =
-          child < nodes_on(level, search.blocks) && child >= y >> (level * LEVEL_BITS);
+      const bool wanted = child < nodes_on(level, search.blocks) &&
+                          child >= y >> (level * LEVEL_BITS) &&
+                          (level != 1 || slices == 1 || child % slices == slice);
       unsigned near = __ballot_sync(ALL_LANES, wanted && lattice.near(tree.box(level, child), own));
       if (level == 0) {
         if (lane_in(near))
@@ -231,7 +234,7 @@ __global__ void __launch_bounds__(SEARCH_WARPS *WARP)
   const Vec<T> start = warp_broadcast(atom, 0), offset = lattice.nearest(atom - start);
   const Vec<T> middle = (across_lanes<false>(offset) + across_lanes<true>(offset)) * T(0.5);
   finder.shared.atoms[lane_id()].at = (offset - middle) * (1 / lattice.cutoff);
-  finder.walk(tree);
+  finder.walk(tree, blockIdx.y, gridDim.y);
 }
 
 template <typename T>
@@ -252,9 +255,13 @@ wm_status find_tiles(const wm_neighbors_args &args, wm_workspace workspace, cuda
              level);
   }
   const Range range("neighbors.tiles");
-  launch(
-      {grid_for(search.y_end - search.y_begin, SEARCH_WARPS), SEARCH_WARPS * WARP, 0, stream, true},
-      find_and_flag<T>, search, tree);
+  const uint32_t ys = search.y_end - search.y_begin;
+  const uint32_t slices =
+      tree.top == 0 || ys == 0
+          ? 1
+          : std::clamp(BUSY_WARPS * current_card().multiprocessors / ys, 1U, MAX_SLICES);
+  launch({dim3(grid_for(ys, SEARCH_WARPS), slices), SEARCH_WARPS * WARP, 0, stream, true},
+         find_and_flag<T>, search, tree);
   return launch_status();
 }
 
