@@ -11,7 +11,7 @@ set terminal svg size 1000,460 dynamic noenhanced font "sans-serif,13" backgroun
 set output stem . ".svg"
 
 # Okabe and Ito's colours, which the colour-blind can tell apart. Markers differ too, for print.
-array colours[12] = ["#0072B2", "#E69F00", "#D55E00", "#777777", "#009E73", "#CC79A7", \
+array colours[12] = ["#0072B2", "#009E73", "#D55E00", "#777777", "#E69F00", "#CC79A7", \
                      "#000000", "#56B4E9", "#882255", "#999933", "#332288", "#44AA99"]
 array markers[13] = [7, 5, 9, 6, 13, 11, 15, 4, 8, 12, 10, 2, 1]
 do for [i = 1:series] {
@@ -44,7 +44,7 @@ set grid xtics ytics linetype 1 linecolor rgb "#e4e4e4"
 # The key is drawn once, under both panels, five entries to a row.
 key_rows = (series + has_ceiling + 4) / 5
 set multiplot layout 1,2 title heading font ",15" margins 0.09,0.98,0.16 + 0.05 * key_rows,0.89 spacing 0.1
-set key at screen 0.5,0.015 center bottom horizontal maxcolumns 5 Left reverse samplen 2.5 width 1
+set key at screen 0.5,0.015 center bottom vertical maxrows key_rows Left reverse samplen 2.5 width 1
 
 do for [column = 2:3] {
   low = floor(column == 2 ? times_min : rates_min)
