@@ -49,7 +49,7 @@ set key at screen 0.5,0.015 center bottom vertical maxrows key_rows Left reverse
 do for [column = 2:3] {
   low = floor(column == 2 ? times_min : rates_min)
   high = floor(column == 2 ? times_max : rates_max) + 1
-  set yrange [10.0**low:10.0**high]
+  set yrange [0.999 * 10.0**low:1.001 * 10.0**high]
   set ytics nomirror ()
   do for [p = low:high] { set ytics add ((column == 2 ? time_label(p) : rate_label(p)) 10.0**p) }
   set ylabel (column == 2 ? "time" : item . " per second")
