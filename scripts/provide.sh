@@ -65,14 +65,16 @@ WRAPPER
   chmod +x "$deps/bin/gnuplot"
 }
 
-case $name in
-gnuplot) package=gnuplot-nox unpack=unpack_gnuplot ;;
-*) package=lib$name-dev unpack=unpack_library ;;
-esac
+unpack() {
+  if [ "$name" = gnuplot ]; then unpack_gnuplot; else unpack_library; fi
+}
+
+package=lib$name-dev
+if [ "$name" = gnuplot ]; then package=gnuplot-nox; fi
 
 present && exit 0
 echo "Fetching $package into $2"
-if fetch && $unpack && present; then
+if fetch && unpack && present; then
   exit 0
 fi
 rm -f "$deps/bin/$name"
