@@ -10,6 +10,7 @@ typedef void spoiler(const wm_call *call);
 
 static const wm_impl *reference;
 static spoiler *spoil;
+static const gpu_api *stand_in; /* if set, the spoiled reference runs as a device implementation */
 
 static int run_spoiled(const wm_call *call) {
   const int error = reference->run(call);
@@ -26,7 +27,8 @@ static const char *judge(const char *family_name, const char *settings, spoiler 
   wm_error error;
   assert_true(registry_open(&known, NULL, 0, &error));
   const family_entry *const family = must(find_family(&known, family_name, &error));
-  const wm_impl impl = {family_name, "spoiled", run_spoiled, .flags = WM_ON_HOST | flags};
+  const wm_impl impl = {family_name, "spoiled", run_spoiled,
+                        .flags = (stand_in ? 0 : WM_ON_HOST) | flags};
   trial_request request = {.spec = {family, &impl, {0}}};
   for (size_t i = 0; i < family->axis_count; i++)
     request.spec.values[i] = family->axes[i].initial;
@@ -38,7 +40,7 @@ static const char *judge(const char *family_name, const char *settings, spoiler 
   }
   reference = find_impl(family, "reference");
   spoil = how;
-  workbench bench = {.seed = 1, .report_stage = ignore_stage};
+  workbench bench = {.gpu = stand_in, .seed = 1, .report_stage = ignore_stage};
   const cJSON *const result = kept(run_trial(&bench, &request));
   dataset_close(&bench.data);
   registry_close(&known);
@@ -224,5 +226,65 @@ TEST(eigen_faults) {
   assert_string_equal(judge("eigen", "type=f64 matrix=1-2-1 n=101", eigen_nudged, 0), "pass: ");
 }
 
-RUN_TESTS(T(scan_faults), T(a_promise_of_the_same_bits_is_held), T(primitive_faults),
-          T(contacts_faults), T(neighbors_faults), T(eigen_faults))
+/* A stand-in for a card, on host memory, whose graph replays the recorded call or loses it. */
+static graph_outcome recording;
+static bool graph_keeps_call;
+static const job *recorded;
+
+static sample call_once(const job *work, bool gated, bool cold) {
+  (void)gated;
+  (void)cold;
+  work->reset(work->context);
+  work->call(work->context);
+  return (sample){0};
+}
+
+static stream_use no_other_streams(const job *work, const span *written, size_t count,
+                                   bool patient) {
+  (void)work;
+  (void)written;
+  (void)count;
+  (void)patient;
+  return (stream_use){0};
+}
+
+static graph_outcome record(const job *work) {
+  recorded = work;
+  return recording;
+}
+
+static void replay(void) {
+  if (graph_keeps_call)
+    recorded->call(recorded->context);
+}
+
+static const char *no_error(void) { return NULL; }
+static void ignore_pop(void) {}
+static void leave_right(const wm_call *call) { (void)call; }
+
+TEST(graph_faults) {
+  const memory_space space = HOST_SPACE;
+  const gpu_api card = {.space = &space,
+                        .time = call_once,
+                        .probe = no_other_streams,
+                        .record = record,
+                        .replay = replay,
+                        .take_error = no_error,
+                        .push_range = ignore_stage,
+                        .pop_range = ignore_pop};
+  stand_in = &card;
+  recording = GRAPH_RECORDED;
+  graph_keeps_call = true;
+  const char *const whole = judge("scan", "n=1000", leave_right, 0);
+  graph_keeps_call = false;
+  const char *const lost = judge("scan", "n=1000", leave_right, 0);
+  recording = GRAPH_UNJOINED;
+  const char *const unjoined = judge("scan", "n=1000", leave_right, 0);
+  stand_in = NULL;
+  assert_string_equal(whole, "pass: ");
+  assert_contains(lost, "in a graph replayed on fresh inputs");
+  assert_contains(unjoined, "never joined");
+}
+
+RUN_TESTS(T(graph_faults), T(scan_faults), T(a_promise_of_the_same_bits_is_held),
+          T(primitive_faults), T(contacts_faults), T(neighbors_faults), T(eigen_faults))
