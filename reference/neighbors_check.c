@@ -140,10 +140,8 @@ static void check_flags(const tile_list *list, uint64_t position, wm_tally *tall
 
 /* The near pairs of a tile whose atom of y is flagged. */
 static uint64_t flagged_pairs(const atom_system *system, wm_tile tile, uint32_t flags) {
-  const vec *const xs = system->atoms + (uint64_t)tile.x * WM_BLOCK_ATOMS, *const ys =
-                                                                               system->atoms +
-                                                                               (uint64_t)tile.y *
-                                                                                   WM_BLOCK_ATOMS;
+  const vec *const xs = system->atoms + (uint64_t)tile.x * WM_BLOCK_ATOMS;
+  const vec *const ys = system->atoms + (uint64_t)tile.y * WM_BLOCK_ATOMS;
   uint64_t pairs = 0;
   for (uint32_t i = 0; i < atoms_in(system, tile.y); i++)
     for (uint32_t j = tile.x == tile.y ? i + 1 : 0; flags >> i & 1 && j < atoms_in(system, tile.x);

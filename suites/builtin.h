@@ -17,6 +17,14 @@ extern "C" {
 #define WITH_CUDA(function) NULL
 #endif
 
+/* Defines `reference`, which hands a call to the family's function in reference/. */
+#define REFERENCE_ADAPTER(family)                                                                  \
+  static int reference(const wm_call *call) {                                                      \
+    const wm_##family##_args args = wm_##family##_args_of(call);                                   \
+    family##_reference(&args);                                                                     \
+    return 0;                                                                                      \
+  }
+
 /* The run and workspace functions of one algorithm of the kernel library. `bytes` is an expression
  * in `c` and `algorithm`. */
 #if WM_CUDA
@@ -32,6 +40,10 @@ extern "C" {
 #else
 #define LIBRARY_ADAPTER(family, name, which, bytes)
 #endif
+
+#define LIBRARY_ADAPTERS(family, bytes)                                                            \
+  LIBRARY_ADAPTER(family, classic, WM_CLASSIC, bytes)                                              \
+  LIBRARY_ADAPTER(family, tuned, WM_TUNED, bytes)
 
 /* The table entry for an adapter. No `classic` workspace needs setting up. */
 #define LIBRARY_IMPL(family_, name_, flags_, set_up_)                                              \

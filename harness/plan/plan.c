@@ -7,9 +7,11 @@
 #include "harness/plan/selection.h"
 #include "support/base.h"
 
-bool axis_applies(const case_spec *spec, size_t axis, const input_file *input) {
-  return !input->family || axis == n_axis(spec->family) ||
-         !(spec->family->axes[axis].flags & WM_AXIS_GENERATOR);
+bool axis_is_named(const case_spec *spec, size_t axis, const input_file *input) {
+  const wm_axis *const about = &spec->family->axes[axis];
+  if (input->family && about->flags & WM_AXIS_GENERATOR)
+    return axis == n_axis(spec->family);
+  return !(about->flags & WM_AXIS_MINOR && spec->values[axis] == about->initial);
 }
 
 char *case_id(const case_spec *spec, const input_file *input) {
@@ -19,8 +21,7 @@ char *case_id(const case_spec *spec, const input_file *input) {
   fprintf(out, "%s/%s/", spec->family->table.name, spec->impl->name);
   for (size_t i = 0; i < n_axis(spec->family); i++) {
     const wm_axis *const axis = &spec->family->axes[i];
-    if (axis_applies(spec, i, input) &&
-        !(axis->flags & WM_AXIS_MINOR && spec->values[i] == axis->initial))
+    if (axis_is_named(spec, i, input))
       fprintf(out, "%s=%s,", axis->name, show_value(axis, spec->values[i]).text);
   }
   if (input->family)

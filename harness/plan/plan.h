@@ -26,8 +26,8 @@ bool plan_open(plan *out, const options *given, const char *default_suite, bool 
                wm_error *error);
 void plan_close(plan *self);
 
-/* Whether an axis has any meaning for the case, and so appears in its parameters. */
-bool axis_applies(const case_spec *spec, size_t axis, const input_file *input);
+/* Whether an axis appears in the case's id and parameters. */
+bool axis_is_named(const case_spec *spec, size_t axis, const input_file *input);
 /* "scan/tuned/type=f32,n=1048576", for the caller to free. */
 char *case_id(const case_spec *spec, const input_file *input);
 

@@ -6,14 +6,7 @@
 
 enum { RESULT_SCHEMA = 1 };
 
-typedef enum {
-  STATUS_PASS,
-  STATUS_FAIL,
-  STATUS_CRASH,
-  STATUS_TIMEOUT,
-  STATUS_SKIP,
-  STATUS_COUNT
-} case_status;
+typedef enum { STATUS_PASS, STATUS_FAIL, STATUS_CRASH, STATUS_TIMEOUT, STATUS_SKIP } case_status;
 #define STATUS_NAMES "pass,fail,crash,timeout,skip"
 
 typedef struct result_case {

@@ -37,8 +37,7 @@ static cJSON *case_heading(const case_spec *spec, const char *id, const input_fi
   cJSON *const params = cJSON_AddObjectToObject(result, "params");
   for (size_t i = 0; i < spec->family->axis_count; i++) {
     const wm_axis *const axis = &spec->family->axes[i];
-    if (!axis_applies(spec, i, input) ||
-        (axis->flags & WM_AXIS_MINOR && spec->values[i] == axis->initial))
+    if (!axis_is_named(spec, i, input))
       continue;
     if (axis->choices)
       cJSON_AddStringToObject(params, axis->name, show_value(axis, spec->values[i]).text);

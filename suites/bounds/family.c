@@ -43,18 +43,13 @@ static void generate(const wm_case *c, void *const *in) {
     points[i] = NAN;
 }
 
-static int reference(const wm_call *call) {
-  const wm_bounds_args args = wm_bounds_args_of(call);
-  bounds_reference(&args);
-  return 0;
-}
+REFERENCE_ADAPTER(bounds)
 
 static void compare(const wm_case *c, const wm_views *views, wm_verdict *verdict) {
   wm_compare_close(c, views, BOX, 0, 0, verdict);
 }
 
-LIBRARY_ADAPTER(bounds, classic, WM_CLASSIC, wm_bounds_workspace_bytes(algorithm, c->n))
-LIBRARY_ADAPTER(bounds, tuned, WM_TUNED, wm_bounds_workspace_bytes(algorithm, c->n))
+LIBRARY_ADAPTERS(bounds, wm_bounds_workspace_bytes(algorithm, c->n))
 
 static const wm_impl IMPLS[] = {LIBRARY_IMPL(bounds, classic, WM_REPRODUCIBLE, NULL),
                                 LIBRARY_IMPL(bounds, tuned, WM_REPRODUCIBLE, set_up_workspace),

@@ -51,11 +51,7 @@ static void generate(const wm_case *c, void *const *in) {
     items[i] = i + 1 == c->n ? 0 : UINT32_MAX;
 }
 
-static int reference(const wm_call *call) {
-  const wm_compact_args args = wm_compact_args_of(call);
-  compact_reference(&args);
-  return 0;
-}
+REFERENCE_ADAPTER(compact)
 
 static void compare(const wm_case *c, const wm_views *views, wm_verdict *verdict) {
   const uint64_t count = *(const uint64_t *)views->want[COUNT];
@@ -66,8 +62,7 @@ static void compare(const wm_case *c, const wm_views *views, wm_verdict *verdict
   wm_verdict_bytes(verdict, c->bytes + count * sizeof(uint32_t));
 }
 
-LIBRARY_ADAPTER(compact, classic, WM_CLASSIC, wm_compact_workspace_bytes(algorithm, c->n))
-LIBRARY_ADAPTER(compact, tuned, WM_TUNED, wm_compact_workspace_bytes(algorithm, c->n))
+LIBRARY_ADAPTERS(compact, wm_compact_workspace_bytes(algorithm, c->n))
 
 static const wm_impl IMPLS[] = {LIBRARY_IMPL(compact, classic, WM_REPRODUCIBLE, NULL),
                                 LIBRARY_IMPL(compact, tuned, WM_REPRODUCIBLE, set_up_workspace),

@@ -111,11 +111,7 @@ static void generate(const wm_case *c, void *const *in) {
            : scene_generate((contact_scene)c->axis[SCENE], c, in[CONTACTS], in[DT]);
 }
 
-static int reference(const wm_call *call) {
-  const wm_contacts_args args = wm_contacts_args_of(call);
-  contacts_reference(&args);
-  return 0;
-}
+REFERENCE_ADAPTER(contacts)
 
 static void expect(const wm_case *c, void *const *in) {
   const wm_contacts_args args = args_for(c, in, in);
@@ -132,9 +128,7 @@ static void compare(const wm_case *c, const wm_views *views, wm_verdict *verdict
                                                   *args.exceeded_count + events));
 }
 
-LIBRARY_ADAPTER(contacts, classic, WM_CLASSIC,
-                wm_contacts_workspace_bytes(algorithm, capacity_of(c)))
-LIBRARY_ADAPTER(contacts, tuned, WM_TUNED, wm_contacts_workspace_bytes(algorithm, capacity_of(c)))
+LIBRARY_ADAPTERS(contacts, wm_contacts_workspace_bytes(algorithm, capacity_of(c)))
 
 static const wm_impl IMPLS[] = {LIBRARY_IMPL(contacts, classic, WM_REPRODUCIBLE, NULL),
                                 LIBRARY_IMPL(contacts, tuned, WM_REPRODUCIBLE, set_up_workspace),

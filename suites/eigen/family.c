@@ -125,11 +125,7 @@ static void generate(const wm_case *c, void *const *in) {
   }
 }
 
-static int reference(const wm_call *call) {
-  const wm_eigen_args args = wm_eigen_args_of(call);
-  eigen_reference(&args);
-  return 0;
-}
+REFERENCE_ADAPTER(eigen)
 
 static void expect(const wm_case *c, void *const *in) {
   const wm_eigen_args args = args_for(c, in, in);
@@ -143,9 +139,7 @@ static void compare(const wm_case *c, const wm_views *views, wm_verdict *verdict
   wm_verdict_fact(verdict, "eigenvalues", args.result->count);
 }
 
-LIBRARY_ADAPTER(eigen, classic, WM_CLASSIC,
-                wm_eigen_workspace_bytes(algorithm, eigen_type(c), c->n))
-LIBRARY_ADAPTER(eigen, tuned, WM_TUNED, wm_eigen_workspace_bytes(algorithm, eigen_type(c), c->n))
+LIBRARY_ADAPTERS(eigen, wm_eigen_workspace_bytes(algorithm, eigen_type(c), c->n))
 
 static const wm_impl IMPLS[] = {LIBRARY_IMPL(eigen, classic, WM_REPRODUCIBLE, NULL),
                                 LIBRARY_IMPL(eigen, tuned, WM_REPRODUCIBLE, set_up_workspace),

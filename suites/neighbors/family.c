@@ -107,11 +107,7 @@ static void fit(wm_case *c, void *const *in) {
       c->axis[CAPACITY] > 0 ? (uint64_t)c->axis[CAPACITY] : c->buffers[CONTACTS].count;
 }
 
-static int reference(const wm_call *call) {
-  const wm_neighbors_args args = wm_neighbors_args_of(call);
-  neighbors_reference(&args);
-  return 0;
-}
+REFERENCE_ADAPTER(neighbors)
 
 static void expect(const wm_case *c, void *const *in) {
   const wm_neighbors_args args = args_for(c, in, in);
@@ -127,10 +123,7 @@ static void compare(const wm_case *c, const wm_views *views, wm_verdict *verdict
   wm_verdict_bytes(verdict, c->bytes + written * (sizeof(wm_tile) + sizeof(uint32_t)));
 }
 
-LIBRARY_ADAPTER(neighbors, classic, WM_CLASSIC,
-                wm_neighbors_workspace_bytes(algorithm, type_of(c), c->n))
-LIBRARY_ADAPTER(neighbors, tuned, WM_TUNED,
-                wm_neighbors_workspace_bytes(algorithm, type_of(c), c->n))
+LIBRARY_ADAPTERS(neighbors, wm_neighbors_workspace_bytes(algorithm, type_of(c), c->n))
 
 static const wm_impl IMPLS[] = {LIBRARY_IMPL(neighbors, classic, 0, NULL),
                                 LIBRARY_IMPL(neighbors, tuned, 0, set_up_workspace),

@@ -74,11 +74,7 @@ static void generate(const wm_case *c, void *const *in) {
   }
 }
 
-static int reference(const wm_call *call) {
-  const wm_scan_args args = wm_scan_args_of(call);
-  scan_reference(&args);
-  return 0;
-}
+REFERENCE_ADAPTER(scan)
 
 static void expect(const wm_case *c, void *const *in) {
   const wm_scan_args args = args_for(c, in, in);
@@ -90,8 +86,7 @@ static void compare(const wm_case *c, const wm_views *views, wm_verdict *verdict
   scan_compare(&args, views->in[MARKS], verdict);
 }
 
-LIBRARY_ADAPTER(scan, classic, WM_CLASSIC, wm_scan_workspace_bytes(algorithm, type_of(c), c->n))
-LIBRARY_ADAPTER(scan, tuned, WM_TUNED, wm_scan_workspace_bytes(algorithm, type_of(c), c->n))
+LIBRARY_ADAPTERS(scan, wm_scan_workspace_bytes(algorithm, type_of(c), c->n))
 
 static const wm_impl IMPLS[] = {LIBRARY_IMPL(scan, classic, WM_REPRODUCIBLE, NULL),
                                 LIBRARY_IMPL(scan, tuned, WM_REPRODUCIBLE, set_up_workspace),

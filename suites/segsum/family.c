@@ -83,11 +83,7 @@ static void generate(const wm_case *c, void *const *in) {
     ((float *)in[VALUES])[i] = i % 2 ? 1 : 0x1p24F;
 }
 
-static int reference(const wm_call *call) {
-  const wm_segsum_args args = wm_segsum_args_of(call);
-  segsum_reference(&args);
-  return 0;
-}
+REFERENCE_ADAPTER(segsum)
 
 static void expect(const wm_case *c, void *const *in) {
   const wm_segsum_args args = args_for(c, in, in);
@@ -103,8 +99,7 @@ static void compare(const wm_case *c, const wm_views *views, wm_verdict *verdict
   wm_verdict_bytes(verdict, c->bytes + 8 * *args.run_count);
 }
 
-LIBRARY_ADAPTER(segsum, classic, WM_CLASSIC, wm_segsum_workspace_bytes(algorithm, c->n))
-LIBRARY_ADAPTER(segsum, tuned, WM_TUNED, wm_segsum_workspace_bytes(algorithm, c->n))
+LIBRARY_ADAPTERS(segsum, wm_segsum_workspace_bytes(algorithm, c->n))
 
 static const wm_impl IMPLS[] = {LIBRARY_IMPL(segsum, classic, WM_REPRODUCIBLE, NULL),
                                 LIBRARY_IMPL(segsum, tuned, WM_REPRODUCIBLE, set_up_workspace),

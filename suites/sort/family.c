@@ -76,14 +76,9 @@ static void generate(const wm_case *c, void *const *in) {
   }
 }
 
-static int reference(const wm_call *call) {
-  const wm_sort_args args = wm_sort_args_of(call);
-  sort_reference(&args);
-  return 0;
-}
+REFERENCE_ADAPTER(sort)
 
-LIBRARY_ADAPTER(sort, classic, WM_CLASSIC, wm_sort_workspace_bytes(algorithm, type_of(c), c->n))
-LIBRARY_ADAPTER(sort, tuned, WM_TUNED, wm_sort_workspace_bytes(algorithm, type_of(c), c->n))
+LIBRARY_ADAPTERS(sort, wm_sort_workspace_bytes(algorithm, type_of(c), c->n))
 
 static const wm_impl IMPLS[] = {LIBRARY_IMPL(sort, classic, WM_REPRODUCIBLE, NULL),
                                 LIBRARY_IMPL(sort, tuned, WM_REPRODUCIBLE, set_up_workspace),

@@ -103,11 +103,7 @@ static void generate(const wm_case *c, void *const *in) {
                   (uint32_t *)in[SOURCES] + warp * LANES);
 }
 
-static int reference(const wm_call *call) {
-  const wm_warp_args args = wm_warp_args_of(call);
-  warp_reference(&args);
-  return 0;
-}
+REFERENCE_ADAPTER(warp)
 
 static void compare(const wm_case *c, const wm_views *views, wm_verdict *verdict) {
   const wm_warp_args args = args_for(c, views->in, views->got);
