@@ -5,6 +5,8 @@
 #include "warpmark/families.h"
 
 #if __has_include(<cusolverDn.h>)
+#include <map>
+#include <tuple>
 #include <vector>
 
 #include "kernels/common/launch.cuh"
@@ -76,7 +78,7 @@ public:
       square_ = static_cast<T *>(problem.args.eigenvectors);
     else if (problem.wants_vectors || problem.solver != Solver::TRIDIAGONAL)
       square_ = carver.take<T>(problem.entries());
-    sizing_status_ = ask_for_sizes();
+    sizing_status_ = find_sizes();
     work_ = carver.take<char>(work_bytes_);
   }
 
@@ -116,6 +118,20 @@ private:
 
   int computed() const {
     return problem_.wants_vectors ? cusolver::VALUES_AND_VECTORS : cusolver::VALUES_ONLY;
+  }
+
+  // cuSOLVER is asked once for each shape, when the workspace is measured, which is not timed.
+  cusolverStatus_t find_sizes() {
+    static std::map<std::tuple<int, uint64_t, bool>, std::pair<size_t, size_t>> known;
+    const auto shape = std::make_tuple(n_, problem_.args.batch, problem_.wants_vectors);
+    if (const auto found = known.find(shape); found != known.end()) {
+      std::tie(work_bytes_, host_bytes_) = found->second;
+      return CUSOLVER_STATUS_SUCCESS;
+    }
+    const cusolverStatus_t status = ask_for_sizes();
+    if (status == CUSOLVER_STATUS_SUCCESS)
+      known[shape] = {work_bytes_, host_bytes_};
+    return status;
   }
 
   cusolverStatus_t ask_for_sizes() {

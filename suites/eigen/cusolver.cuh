@@ -15,7 +15,13 @@ template <typename Function> Function *lookup(const char *name) {
       ("libcusolver.so." + std::to_string(CUSOLVER_VER_MAJOR)).c_str(), RTLD_NOW | RTLD_LOCAL);
   return library ? reinterpret_cast<Function *>(dlsym(library, name)) : nullptr;
 }
-#define CUSOLVER(name) cusolver::lookup<decltype(name)>(#name)
+// Each use looks its function up once, so that the peer's timed calls do not.
+#define CUSOLVER_AS(Function, name)                                                                \
+  [] {                                                                                             \
+    static auto *const found = cusolver::lookup<Function>(#name);                                  \
+    return found;                                                                                  \
+  }()
+#define CUSOLVER(name) CUSOLVER_AS(decltype(name), name)
 
 inline cusolverDnHandle_t handle() {
   static cusolverDnHandle_t made = nullptr;
@@ -45,17 +51,16 @@ using Batched = cusolverStatus_t(cusolverDnHandle_t, cusolverDnParams_t, cusolve
                                  cublasFillMode_t, int64_t n, cudaDataType, void *matrices,
                                  int64_t stride, cudaDataType, void *values, cudaDataType, Rest...);
 
-inline auto *stedc_sizes() {
-  return lookup<Stedc<size_t *, size_t *>>("cusolverDnXstedc_bufferSize");
+using StedcSizes = Stedc<size_t *, size_t *>;
+using StedcSolver = Stedc<void *, size_t, void *, size_t, int *>;
+using BatchedSizes = Batched<size_t *, size_t *, int64_t>;
+using BatchedSolver = Batched<void *, size_t, void *, size_t, int *, int64_t>;
+
+inline StedcSizes *stedc_sizes() { return CUSOLVER_AS(StedcSizes, cusolverDnXstedc_bufferSize); }
+inline StedcSolver *stedc() { return CUSOLVER_AS(StedcSolver, cusolverDnXstedc); }
+inline BatchedSizes *batched_sizes() {
+  return CUSOLVER_AS(BatchedSizes, cusolverDnXsyevBatched_bufferSize);
 }
-inline auto *stedc() {
-  return lookup<Stedc<void *, size_t, void *, size_t, int *>>("cusolverDnXstedc");
-}
-inline auto *batched_sizes() {
-  return lookup<Batched<size_t *, size_t *, int64_t>>("cusolverDnXsyevBatched_bufferSize");
-}
-inline auto *batched() {
-  return lookup<Batched<void *, size_t, void *, size_t, int *, int64_t>>("cusolverDnXsyevBatched");
-}
+inline BatchedSolver *batched() { return CUSOLVER_AS(BatchedSolver, cusolverDnXsyevBatched); }
 
 } // namespace cusolver
