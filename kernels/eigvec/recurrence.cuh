@@ -47,7 +47,7 @@ __device__ __forceinline__ double distance(Wide from, Wide to) {
 constexpr double LEAST_COUPLING = 0x1p-70;
 constexpr uint32_t CHUNK_ROWS = 8;
 // Rows wait in registers this far ahead, so a table has that many more, which are never used.
-constexpr uint32_t READY_ROWS = 4;
+constexpr uint32_t READY_ROWS = CHUNK_ROWS;
 
 // A row as the recurrence meets it, from either end.
 struct Step {

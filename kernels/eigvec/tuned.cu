@@ -119,8 +119,10 @@ template <typename T> __device__ Guess guess_for(const Slot<T> &slot) {
 }
 
 // A pair of lanes for each slot. They refine its value together, and then take a direction each.
+// Without the bound of one block, the compiler saves registers by loading each row only when
+// needed.
 template <typename T>
-__global__ void __launch_bounds__(SHOOT_THREADS) shoot(wm_eigvec_args batch, Layout<T> state) {
+__global__ void __launch_bounds__(SHOOT_THREADS, 1) shoot(wm_eigvec_args batch, Layout<T> state) {
   const Slot<T> slot(batch, state, DIRECTIONS);
   const bool wanted = slot.is_wanted();
   const uint32_t index = wanted ? static_cast<uint32_t>(slot.args.result->first) + slot.j : 0;
