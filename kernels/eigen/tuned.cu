@@ -139,8 +139,14 @@ __global__ void __launch_bounds__(THREADS, 1)
     own = grid_cell(state.counts, grid_points - 1, range, index);
 
   const SturmCounter<T, THREADS> counter(state.rows, static_cast<uint32_t>(args.n), spectrum.norm);
+  // An interval may end as wide as one that interpolation leaves. Rounding its ends can add two
+  // units in the last place, which must not cost a pass, so this width is kept without rounding.
+  const T final_width = Enclosure<T>::CONFIRMING_WIDTH * Real<T>::EPS * spectrum.norm;
+  T exact_width = (range.high - range.low) / static_cast<T>(grid_points - 1);
   for (int pass = 0; pass < Real<T>::DIGITS; pass++) {
-    const bool active = employed && !spectrum.converged(own.low, own.high);
+    const bool active =
+        employed && !spectrum.converged(own.low, own.high) && exact_width > final_width;
+    exact_width /= static_cast<T>(lanes + 1);
     if (!__syncthreads_or(active))
       break;
     const uint32_t count =
