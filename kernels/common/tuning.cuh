@@ -181,7 +181,7 @@ constexpr uint32_t BUSY_WARPS = 45, MAX_SLICES = 8;
 namespace pairs_tuning {
 // The kernels that loop over atoms or slots, and how many of their blocks share a multiprocessor.
 constexpr int THREADS = 256;
-constexpr unsigned RESIDENT_BLOCKS = 8;
+constexpr unsigned RESIDENT_BLOCKS = 4;
 constexpr uint32_t MOST_CHUNKS = 1024; // of a prefix sum
 // Rows of cells are a half or a third of the cutoff wide from so many atoms in a cube of that side.
 constexpr double HALVES_FROM = 40;
@@ -190,10 +190,14 @@ constexpr int CELLS_PER_ROW_WIDTH = 4;
 // The search. A group is a power of two, and ends this many cutoffs from its first atom.
 constexpr int GROUP = 8;
 constexpr int GROUP_CUTOFFS = 2;
-constexpr int HELD_PER_LANE = 8;
-constexpr int SEARCH_WARPS = 2;
-constexpr int SEARCH_BLOCKS_F32 = 10;     // on a multiprocessor; half as many in f64
-constexpr unsigned SKIPPABLE_BLOCKS = 20; // for each multiprocessor, in a call with `only_if`
+// The candidates that each lane has in flight. Shifts leave less shared memory for them.
+constexpr int LOADS = 4;
+constexpr int LOADS_WITH_SHIFTS = 2;
+// On a multiprocessor; half as many in f64.
+constexpr int WARPS = 24;
+constexpr int WARPS_WITH_SHIFTS = 20;
+// Up to about this many atoms, testing every pair takes fewer instructions than using cells.
+constexpr uint32_t SMALL_SYSTEM = 256;
 } // namespace pairs_tuning
 namespace eigen_tuning {
 constexpr int PREPARE_THREADS = 1024, THREADS = 256, MAX_GRID_BLOCKS = 256;

@@ -10,13 +10,29 @@ namespace {
 
 constexpr int WARPS = 4;
 
+// A whole warp calls this. Each lane that is `wanted` gets the sorted atom at `place`, in the image
+// of lane `owner`'s run.
+template <typename T>
+__device__ __forceinline__ Candidate<T> load_candidate(const Grid<T> &grid, const Bins<T> &bins,
+                                                       const Run<T> &run, int owner, uint32_t place,
+                                                       bool wanted) {
+  PlacedAtom<T> atom = {};
+  if (wanted)
+    atom = bins.atoms[place];
+  const Translation<T> by = warp_broadcast(run.translation, owner);
+  const uint32_t own_counts = warp_broadcast(run.own_counts, owner);
+  if (grid.hashed)
+    wanted = is_in_cells(grid, atom, warp_broadcast(run.cells, owner)) && wanted;
+  return wanted ? image_of(atom, by, own_counts) : Candidate<T>::none();
+}
+
 // Returns the atom's count.
 template <typename T>
 __device__ __forceinline__ uint32_t search_around(const wm_pairs_args &args, const Bins<T> &bins,
                                                   uint32_t own_place, const PlacedAtom<T> &atom) {
   const Grid<T> &grid = bins.grids[args.systems > 1 ? bins.systems[own_place] : 0];
   const auto cutoff_squared = static_cast<T>(args.cutoff * args.cutoff);
-  const RowSpace space = space_for(args, atom.index);
+  const RowSpace space = space_after(args, row_start(args, atom.index), 0);
   const Region<T> point = {{atom.at[0], atom.at[1], atom.at[2]},
                            {atom.at[0], atom.at[1], atom.at[2]}};
   uint32_t count = 0;
@@ -61,11 +77,12 @@ __global__ void __launch_bounds__(WARPS *WARP) pairs_classic(wm_pairs_args args,
 }
 
 template <typename T> void search(const wm_pairs_args &args, Bins<T> bins, cudaStream_t stream) {
-  launch({search_blocks(args, WARPS), WARPS * WARP, 0, stream}, pairs_classic<T>, args, bins);
+  launch({search_blocks(args.n, WARPS, args.only_if), WARPS * WARP, 0, stream}, pairs_classic<T>,
+         args, bins);
 }
 
 wm_status run(const wm_pairs_args &args, wm_workspace workspace, cudaStream_t stream) {
-  return find_pairs(args, workspace, {stream, false},
+  return find_pairs(args, workspace, {stream, false}, false,
                     [=](const wm_pairs_args &pass, auto bins) { search(pass, bins, stream); });
 }
 

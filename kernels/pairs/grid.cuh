@@ -26,6 +26,7 @@ constexpr double MOST_SHEAR = 1 << 18;
 
 template <typename T> constexpr int DIGITS = std::numeric_limits<T>::digits;
 template <typename T> constexpr T INFINITE = std::numeric_limits<T>::infinity();
+template <typename T> constexpr T NOT_A_NUMBER = std::numeric_limits<T>::quiet_NaN();
 // A search goes farther than the cutoff by this share of the lengths that it computes with. The
 // edge of a row takes about four roundings of them, on each of three axes.
 template <typename T> constexpr T SLACK = 16 * std::numeric_limits<T>::epsilon();
@@ -63,6 +64,7 @@ template <typename T> struct Grid {
   uint32_t first_slot, slots;
   uint32_t fault; // with one, the system's atoms are in no slot
   bool hashed;
+  bool is_small; // then its atoms are in no slot either, and small.cu searches it
 
   __device__ __forceinline__ T snapped(int axis, double length) const {
     return static_cast<T>(cells[axis] == 0 ? length : rint(length * per_step) * step);
@@ -108,7 +110,10 @@ template <typename T>
 __device__ bool is_within_limits(const TurnedLattice &lattice, double cutoff, uint32_t atoms) {
   bool within = lattice.well_formed && search_scale(lattice, cutoff) <= MAX_EXTENT<T> * cutoff;
   double longest_row = atoms;
-  for (int k = 0; k < lattice.periodic_axes; k++) {
+#pragma unroll
+  for (int k = 0; k < 3; k++) {
+    if (k >= lattice.periodic_axes)
+      break;
     within = within && cutoff <= WM_PAIRS_MAX_IMAGES * lattice.side(k) &&
              largest_part(lattice.in_caller_vectors[k]) <= MOST_SHEAR;
     longest_row *= floor(2 * cutoff * lattice.per_side[k]) + 1;
@@ -171,8 +176,20 @@ template <typename T> __device__ void measure_grid(Grid<T> &grid, double cutoff)
   choose_cells(grid, cutoff);
 }
 
-template <typename T> __device__ Grid<T> grid_of(const wm_pairs_args &args, uint64_t system) {
+// Whether at most one image of an atom can be within the cutoff of another.
+__device__ __forceinline__ bool has_room_for(const TurnedLattice &lattice, double cutoff) {
+  bool has_room = true;
+#pragma unroll
+  for (int k = 0; k < 3; k++)
+    has_room = has_room && (k >= lattice.periodic_axes || lattice.side(k) >= 2 * cutoff);
+  return has_room;
+}
+
+template <typename T>
+__device__ Grid<T> grid_of(const wm_pairs_args &args, uint64_t system, bool allows_small) {
   Grid<T> grid = {};
+  grid.lattice = lattice_of(args.cells ? static_cast<const T *>(args.cells) + 9 * system : nullptr,
+                            args.periodic ? args.periodic + 3 * system : nullptr);
   const uint32_t *const offsets = args.system_offsets;
   grid.first_atom = offsets ? offsets[system] : 0;
   grid.end_atom = offsets ? offsets[system + 1] : static_cast<uint32_t>(args.n);
@@ -187,12 +204,13 @@ template <typename T> __device__ Grid<T> grid_of(const wm_pairs_args &args, uint
     return grid; // its cell may be anything
   grid.first_slot = slots_for(grid.first_atom, system);
   grid.slots = slots_for(atoms, 1);
-  grid.lattice = lattice_of(args.cells ? static_cast<const T *>(args.cells) + 9 * system : nullptr,
-                            args.periodic ? args.periodic + 3 * system : nullptr);
-  if (is_within_limits<T>(grid.lattice, args.cutoff, atoms))
-    measure_grid(grid, args.cutoff);
-  else
+  if (!is_within_limits<T>(grid.lattice, args.cutoff, atoms)) {
     grid.fault = WM_FAULT_BOX;
+    return grid;
+  }
+  measure_grid(grid, args.cutoff);
+  grid.is_small = allows_small && atoms <= pairs_tuning::SMALL_SYSTEM &&
+                  has_room_for(grid.lattice, args.cutoff);
   return grid;
 }
 

@@ -42,6 +42,10 @@ __device__ __forceinline__ bool is_finite(const Vector &p) {
   return isfinite(p.at[0]) && isfinite(p.at[1]) && isfinite(p.at[2]);
 }
 
+__device__ __forceinline__ bool is_zero(const Vector &p) {
+  return p.at[0] == 0 && p.at[1] == 0 && p.at[2] == 0;
+}
+
 // It ignores NaN.
 __device__ __forceinline__ double largest_part(const Vector &p) {
   return fmax(fmax(fabs(p.at[0]), fabs(p.at[1])), fabs(p.at[2]));
@@ -85,15 +89,15 @@ __device__ __forceinline__ Vector open_direction(const TurnedLattice &lattice, i
 __device__ __forceinline__ void set_axis(TurnedLattice &lattice, int axis, const Vector &toward) {
   const Vector left = rejected(lattice, axis, rejected(lattice, axis, toward));
   const double length = sqrt(dot(left, left));
+  // Most cells are full of zeros, and dividing one takes the GPU's slow path.
   for (int k = 0; k < 3; k++)
-    lattice.axes[axis].at[k] = left.at[k] / length;
+    lattice.axes[axis].at[k] = left.at[k] == 0 && length > 0 ? 0 : left.at[k] / length;
 }
 
-// Makes the caller's vector number `which` the next periodic one.
-__device__ __forceinline__ void add_periodic(TurnedLattice &lattice, int which,
+// Makes the caller's vector number `which` the periodic one of an axis that has been set.
+__device__ __forceinline__ void add_periodic(TurnedLattice &lattice, int axis, int which,
                                              const Vector &given) {
-  const int axis = lattice.periodic_axes++;
-  set_axis(lattice, axis, given);
+  lattice.periodic_axes = axis + 1;
   Vector vector = {};
   for (int k = 0; k <= axis; k++)
     vector.at[k] = dot(given, lattice.axes[k]);
@@ -110,17 +114,30 @@ __device__ __forceinline__ void add_periodic(TurnedLattice &lattice, int which,
 }
 
 // `cell` and `periodic` are one system's, as in wm_pairs_args, and either may be null.
-template <typename T> __device__ TurnedLattice lattice_of(const T *cell, const uint8_t *periodic) {
+// One thread's latency counts here, so its loads come first and no array has a computed index.
+template <typename T>
+__device__ __forceinline__ TurnedLattice lattice_of(const T *cell, const uint8_t *periodic) {
+  Vector given[3] = {};
+  int repeating = 0; // a bit for each vector that is still to be added
+#pragma unroll
+  for (int which = 0; cell && which < 3; which++) {
+    given[which] = load_vector(cell + ptrdiff_t{3} * which);
+    repeating |= (periodic ? periodic[which] != 0 : !is_zero(given[which])) ? 1 << which : 0;
+  }
+
   TurnedLattice lattice = {};
   lattice.well_formed = true;
-  for (int which = 0; cell && which < 3; which++) {
-    const Vector given = load_vector(cell + ptrdiff_t{3} * which);
-    const bool is_zero = given.at[0] == 0 && given.at[1] == 0 && given.at[2] == 0;
-    if (periodic ? periodic[which] != 0 : !is_zero)
-      add_periodic(lattice, which, given);
+#pragma unroll
+  for (int axis = 0; axis < 3; axis++) {
+    const int which = __ffs(repeating) - 1;
+    Vector toward = repeating ? given[0] : open_direction(lattice, axis);
+    for (int k = 1; k < 3; k++)
+      toward = which == k ? given[k] : toward;
+    set_axis(lattice, axis, toward);
+    if (repeating)
+      add_periodic(lattice, axis, which, toward);
+    repeating &= repeating - 1;
   }
-  for (int axis = lattice.periodic_axes; axis < 3; axis++)
-    set_axis(lattice, axis, open_direction(lattice, axis));
   return lattice;
 }
 

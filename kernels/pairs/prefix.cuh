@@ -1,4 +1,4 @@
-// Prefix sums in two kernels: one sums each chunk, and in the other a block adds the chunks before
+// Prefix sums in two steps: one sums each chunk, and in the other a block adds the chunks before
 // its own and scans that. wm_scan cannot serve, since these must be skippable and widen to 64 bits.
 #pragma once
 
@@ -15,12 +15,12 @@ struct Chunks {
   uint32_t count;
   uint32_t length;
 
-  explicit Chunks(uint64_t values)
+  // There may be fewer than `most`. Those past the end are empty.
+  Chunks(uint64_t values, uint32_t most)
       : count(static_cast<uint32_t>(values)),
-        length(TILE * grid_for(values + 1, uint64_t{TILE} * pairs_tuning::MOST_CHUNKS)) {}
+        length(TILE * grid_for(values + 1, uint64_t{TILE} * most)) {}
 
   unsigned blocks() const { return grid_for(uint64_t{count} + 1, length); }
-  __device__ __forceinline__ uint32_t first() const { return blockIdx.x * length; }
 };
 
 struct SumAndLargest {
@@ -34,35 +34,32 @@ struct AddAndKeepLarger {
   }
 };
 
-// Stores the sum of the block's chunk. Every thread gets it too.
-__device__ __forceinline__ SumAndLargest sum_chunk(Chunks chunks, const uint32_t *values,
-                                                   uint64_t *chunk_sums) {
+// Stores the sum of a chunk. Every thread of the block gets it too.
+__device__ __forceinline__ SumAndLargest sum_chunk(Chunks chunks, uint32_t chunk,
+                                                   const uint32_t *values, uint64_t *chunk_sums) {
   const AddAndKeepLarger combine;
-  const uint32_t end = min(chunks.first() + chunks.length, chunks.count);
+  const uint32_t end = min(chunk * chunks.length + chunks.length, chunks.count);
   SumAndLargest own = {};
 #pragma unroll 4
-  for (uint32_t i = chunks.first() + threadIdx.x; i < end; i += Chunks::THREADS)
+  for (uint32_t i = chunk * chunks.length + threadIdx.x; i < end; i += Chunks::THREADS)
     own = combine(own, {values[i], values[i]});
   const SumAndLargest all = block_scan<Chunks::THREADS>(own, combine).total;
   if (threadIdx.x == 0)
-    chunk_sums[blockIdx.x] = all.sum;
+    chunk_sums[chunk] = all.sum;
   return all;
 }
 
-// Writes count + 1 exclusive sums. They may replace the values.
+// Writes a chunk of the count + 1 exclusive sums. They may replace the values.
 template <typename Sum>
-__global__ void __launch_bounds__(Chunks::THREADS)
-    pairs_scan(wm_pairs_args args, Chunks chunks, const uint32_t *values,
-               const uint64_t *chunk_sums, Sum *sums) {
-  if (!begin_step(args))
-    return;
+__device__ __forceinline__ void scan_chunk(Chunks chunks, uint32_t chunk, const uint32_t *values,
+                                           const uint64_t *chunk_sums, Sum *sums) {
   Sum earlier = 0;
-  for (uint32_t chunk = threadIdx.x; chunk < blockIdx.x; chunk += Chunks::THREADS)
-    earlier += static_cast<Sum>(chunk_sums[chunk]);
+  for (uint32_t before = threadIdx.x; before < chunk; before += Chunks::THREADS)
+    earlier += static_cast<Sum>(chunk_sums[before]);
   earlier = block_scan<Chunks::THREADS>(earlier).total;
 
   for (uint32_t tile = 0; tile < chunks.length; tile += Chunks::TILE) {
-    const uint32_t first = chunks.first() + tile + threadIdx.x * Chunks::ITEMS;
+    const uint32_t first = chunk * chunks.length + tile + threadIdx.x * Chunks::ITEMS;
     uint32_t own[Chunks::ITEMS];
     Sum own_sum = 0;
 #pragma unroll

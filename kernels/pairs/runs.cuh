@@ -14,7 +14,7 @@ template <typename T> struct Region {
 };
 
 // Cells first_x to last_x of one row, inside the brick.
-struct Cells {
+struct alignas(16) Cells {
   int first_x, last_x, y, z;
 };
 
@@ -148,28 +148,20 @@ template <typename T> struct alignas(16) Candidate {
   static __device__ __forceinline__ Candidate none() { return {{INFINITE<T>, 0, 0}, 0}; }
 };
 
-// A whole warp calls this. Each lane that is `wanted` gets the sorted atom at `place`, in the image
-// of lane `owner`'s run.
 template <typename T>
-__device__ __forceinline__ Candidate<T> load_candidate(const Grid<T> &grid, const Bins<T> &bins,
-                                                       const Run<T> &run, int owner, uint32_t place,
-                                                       bool wanted) {
-  PlacedAtom<T> atom = {};
-  if (wanted)
-    atom = bins.atoms[place];
-  const Translation<T> by = warp_broadcast(run.translation, owner);
-  const uint32_t own_counts = warp_broadcast(run.own_counts, owner);
-  if (grid.hashed) {
-    // Other cells share these slots, and their atoms would be found twice.
-    const Cells cells = warp_broadcast(run.cells, owner);
-    const int x = grid.home_cell(0, atom.at[0]);
-    wanted = wanted && x >= cells.first_x && x <= cells.last_x &&
-             grid.home_cell(1, atom.at[1]) == cells.y && grid.home_cell(2, atom.at[2]) == cells.z;
-  }
-  if (!wanted)
-    return Candidate<T>::none();
+__device__ __forceinline__ Candidate<T> image_of(const PlacedAtom<T> &atom,
+                                                 const Translation<T> &by, uint32_t own_counts) {
   return {{atom.at[0] + by.along[0], atom.at[1] + by.along[1], atom.at[2] + by.along[2]},
           2 * atom.index + own_counts};
+}
+
+// In a hashed grid other cells share a run's slots, and their atoms would be found twice.
+template <typename T>
+__device__ __forceinline__ bool is_in_cells(const Grid<T> &grid, const PlacedAtom<T> &atom,
+                                            const Cells &cells) {
+  const int x = grid.home_cell(0, atom.at[0]);
+  return x >= cells.first_x && x <= cells.last_x && grid.home_cell(1, atom.at[1]) == cells.y &&
+         grid.home_cell(2, atom.at[2]) == cells.z;
 }
 
 // A pair's shift is its run's, less the neighbour's wraps, plus those of the row's atom.
@@ -194,12 +186,21 @@ struct alignas(16) RowSpace {
   uint32_t room;
 };
 
-__device__ __forceinline__ RowSpace space_for(const wm_pairs_args &args, uint32_t atom) {
-  if (args.layout == WM_PAIRS_MATRIX)
-    return {atom * args.capacity, static_cast<uint32_t>(args.capacity)};
-  const uint64_t first = args.offsets[atom];
-  const uint64_t left = first < args.capacity ? args.capacity - first : 0;
-  return {first, static_cast<uint32_t>(left < UINT32_MAX ? left : UINT32_MAX)};
+__device__ __forceinline__ uint64_t row_start(const wm_pairs_args &args, uint32_t atom) {
+  return args.layout == WM_PAIRS_MATRIX ? atom * args.capacity : args.offsets[atom];
+}
+
+// After the first `count` entries of the row at `start`.
+__device__ __forceinline__ RowSpace space_after(const wm_pairs_args &args, uint64_t start,
+                                                uint32_t count) {
+  const uint64_t used = args.layout == WM_PAIRS_MATRIX ? count : start + count;
+  const uint64_t left = used < args.capacity ? args.capacity - used : 0;
+  return {start + count, static_cast<uint32_t>(left < UINT32_MAX ? left : UINT32_MAX)};
+}
+
+// A list is far larger than the atoms, and should not push them out of L2.
+template <typename Word> __device__ __forceinline__ void store_entry(Word *to, Word value) {
+  __stcs(to, value);
 }
 
 } // namespace wm

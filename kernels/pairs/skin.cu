@@ -1,7 +1,7 @@
 // Whether any atom has moved by more than half the skin since its list was built.
 //
-// It reads each atom twice over and so is bound by memory. The flag is cleared before the kernel,
-// and every block that writes it writes 1.
+// It reads each atom twice over and so is bound by memory. A kernel clears the flag while the
+// check is already reading, and every block that writes it afterwards writes 1.
 #include <cmath>
 
 #include "kernels/common/record.cuh"
@@ -11,6 +11,11 @@ namespace wm {
 namespace {
 
 constexpr int THREADS = pairs_tuning::THREADS;
+
+__global__ void skin_clear(uint32_t *stale) {
+  await_previous();
+  *stale = 0;
+}
 
 template <typename T> __global__ void __launch_bounds__(THREADS) skin_check(wm_skin_args args) {
   const auto *const positions = static_cast<const T *>(args.positions);
@@ -28,6 +33,7 @@ template <typename T> __global__ void __launch_bounds__(THREADS) skin_check(wm_s
     }
     stale |= !(moved_squared <= limit_squared); // true for NaN
   }
+  await_previous();
   if (__syncthreads_or(stale) && threadIdx.x == 0)
     atomicExch(args.stale, 1U);
 }
@@ -49,8 +55,8 @@ wm_status wm_skin_check(const wm_skin_args *args, wm_stream stream) {
   return wm::with_real_type(known.type, [&](auto real) {
     const wm::Range range("skin");
     const wm::CallScope scope;
-    wm::CallScope::note(cudaMemsetAsync(known.stale, 0, sizeof *known.stale, stream));
-    wm::launch({wm::resident_blocks(known.n), wm::THREADS, 0, stream},
+    wm::launch({1, 1, 0, stream}, wm::skin_clear, known.stale);
+    wm::launch({wm::resident_blocks(known.n), wm::THREADS, 0, stream, true},
                wm::skin_check<decltype(real)>, known);
     return wm::launch_status();
   });

@@ -1,6 +1,7 @@
 // Small device functions that the tuned sort's kernels share.
 #pragma once
 
+#include "kernels/common/finished.cuh"
 #include "kernels/common/stage.cuh"
 
 namespace wm {
@@ -146,19 +147,6 @@ __device__ __forceinline__ void prefetch_range([[maybe_unused]] const T *global,
   if (bytes)
     asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(global + head), "r"(bytes));
 #endif
-}
-
-// A count of finished tasks, by which the blocks of one launch hand their output on. One thread
-// adds to it after a barrier. One thread waits for it before a barrier, after which its block can
-// read what those tasks wrote.
-__device__ __forceinline__ void add_finished(uint32_t *finished, uint32_t tasks) {
-  asm volatile("red.release.gpu.global.add.u32 [%0], %1;" ::"l"(finished), "r"(tasks) : "memory");
-}
-
-__device__ __forceinline__ void await_finished(const uint32_t *finished, uint32_t tasks) {
-  uint32_t seen = 0;
-  while (seen < tasks) // NOLINT(bugprone-infinite-loop): the load sets it
-    asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(seen) : "l"(finished) : "memory");
 }
 
 } // namespace wm
