@@ -15,7 +15,7 @@
 extern "C" {
 #endif
 
-#define WM_VERSION "0.1.0"
+#define WM_VERSION "0.2.0"
 
 /* The same type as cudaStream_t. */
 typedef struct CUstream_st *wm_stream;
