@@ -106,7 +106,7 @@ template <typename T, bool HALF, bool SHIFTS> struct Rows {
       write(member, has_shifts);
       __syncwarp();
     }
-    __syncwarp();
+    __syncwarp(); // the pile may be written again
   }
 
   // The same for all of the first `size` candidates. It pays not to test a batch's empty end.

@@ -48,6 +48,7 @@ __global__ void __launch_bounds__(THREADS)
   if (share.first() == 0) {
     *args.result = {};
     *bins.progress = {};
+    *bins.tasks_taken = 0;
   }
   // A grid takes long to make, so adjacent systems go to different multiprocessors.
   for (uint32_t system = threadIdx.x * gridDim.x + blockIdx.x; system < args.systems;
@@ -160,8 +161,8 @@ enum Step { PLACE, SUM_SLOTS, SCAN_SLOTS, LIST, SETTLE, STEPS };
 // Returns the next task once it can start. Each step has one for each block, unless no atom is in a
 // slot, as in a batch of small systems. Then each block takes one task past the first step, and
 // ends.
-__device__ __forceinline__ uint32_t take_task(Progress &progress) {
-  const uint32_t task = atomicAdd(&progress.taken, 1U);
+__device__ __forceinline__ uint32_t take_task(uint32_t *taken, const Progress &progress) {
+  const uint32_t task = atomicAdd(taken, 1U);
   const uint32_t step = task / gridDim.x;
   if (step == PLACE || step >= STEPS)
     return task;
@@ -177,7 +178,7 @@ __global__ void __launch_bounds__(THREADS, pairs_tuning::RESIDENT_BLOCKS)
     return;
   for (;;) {
     if (threadIdx.x == 0)
-      task = take_task(*bins.progress);
+      task = take_task(bins.tasks_taken, *bins.progress);
     __syncthreads();
     const Share share = {task % gridDim.x, gridDim.x};
     const uint32_t step = task / gridDim.x;

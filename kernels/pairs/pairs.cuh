@@ -25,9 +25,8 @@ struct alignas(8) Arrival {
 
 // How far the blocks that bin the atoms have come.
 struct Progress {
-  uint32_t taken;
-  alignas(128) uint32_t finished; // in a line of its own, since waiting blocks keep reading it
-  uint32_t has_atoms;             // whether any atom is in a slot
+  uint32_t finished;  // tasks
+  uint32_t has_atoms; // whether any atom is in a slot
 };
 
 // The workspace.
@@ -35,7 +34,8 @@ template <typename T> struct Bins {
   uint32_t slots;
   Grid<T> *grids;
   Progress *progress;
-  uint32_t *starts; // of each slot's sorted atoms; the one after the last slot is their number
+  uint32_t *tasks_taken; // apart from that, since waiting blocks keep reading its line
+  uint32_t *starts;      // of each slot's sorted atoms; the one after the last slot is their number
   uint64_t *chunk_sums;
   // In the caller's order:
   Arrival *arrivals;
@@ -50,7 +50,8 @@ template <typename T> struct Bins {
 
   Bins(Carver &carver, uint64_t n, uint64_t system_count)
       : slots(slots_for(n, system_count)), grids(carver.take<Grid<T>>(system_count)),
-        progress(carver.take<Progress>(1)), starts(carver.take<uint32_t>(uint64_t{slots} + 1)),
+        progress(carver.take<Progress>(1)), tasks_taken(carver.take<uint32_t>(1)),
+        starts(carver.take<uint32_t>(uint64_t{slots} + 1)),
         chunk_sums(carver.take<uint64_t>(pairs_tuning::MOST_CHUNKS)),
         arrivals(carver.take<Arrival>(n)), given_atoms(carver.take<PlacedAtom<T>>(n)),
         given_wraps(carver.take<wm_shift>(n)),
