@@ -13,9 +13,13 @@
 namespace wm {
 namespace {
 
-template <typename T, bool SHIFTS>
-constexpr int RESIDENT_WARPS =
-    (SHIFTS ? pairs_tuning::WARPS_WITH_SHIFTS : pairs_tuning::WARPS) * sizeof(float) / sizeof(T);
+// The blocks that the compiler must leave registers for. Some older cards hold at most 16.
+template <typename T, bool SHIFTS> __host__ __device__ constexpr int resident_warps() {
+  constexpr int MOST = WM_ARCH == 800 || WM_ARCH >= 890 ? 24 : 16;
+  constexpr int IN_F32 = SHIFTS ? pairs_tuning::WARPS_WITH_SHIFTS : pairs_tuning::WARPS;
+  constexpr int WANTED = IN_F32 * sizeof(float) / sizeof(T);
+  return WANTED < MOST ? WANTED : MOST;
+}
 
 // What the lanes that load a run's atoms need of it. An item is an atom of the runs, end to end.
 template <typename T> struct alignas(16) RunHead {
@@ -206,7 +210,7 @@ __device__ __forceinline__ void search_atoms(const wm_pairs_args &args, const Bi
 }
 
 template <typename T, bool HALF, bool SHIFTS>
-__global__ void __launch_bounds__(WARP, RESIDENT_WARPS<T, SHIFTS>)
+__global__ void __launch_bounds__(WARP, resident_warps<T, SHIFTS>())
     pairs_tuned(wm_pairs_args args, Bins<T> bins) {
   if (!begin_step(args))
     return;
@@ -223,7 +227,7 @@ void search(const wm_pairs_args &args, Bins<T> bins, bool allows_small, cudaStre
   const unsigned blocks = search_blocks(args.n, GROUP, args.only_if || allows_small);
   // The few warps that have two groups would take twice as long as the rest. While the card has
   // room, a second warp takes every other group.
-  const unsigned room = current_card().multiprocessors * RESIDENT_WARPS<T, false>;
+  const unsigned room = current_card().multiprocessors * pairs_tuning::WARPS;
   const dim3 grid(blocks, blocks < room ? 2 : 1);
   const auto full = args.shifts ? pairs_tuned<T, false, true> : pairs_tuned<T, false, false>;
   const auto half = args.shifts ? pairs_tuned<T, true, true> : pairs_tuned<T, true, false>;
