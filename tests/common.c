@@ -115,6 +115,12 @@ void need_gpu(void) {
     skip();
 }
 
+void need_long_run(void) {
+  const char *const wanted = getenv("WARPMARK_TEST_LONG");
+  if (!wanted || !*wanted)
+    skip();
+}
+
 void need_program(const char *name) {
   if (shell("command -v %s", name).code != 0)
     skip();

@@ -44,6 +44,8 @@ outcome on_cpu(int code, const char *pattern, ...) __attribute__((format(printf,
 outcome on_gpu(int code, const char *pattern, ...) __attribute__((format(printf, 2, 3)));
 
 void need_gpu(void);
+/* For a GPU test that takes about a minute, and so runs only with WARPMARK_TEST_LONG. */
+void need_long_run(void);
 void need_program(const char *name);
 /* The path of a public data file. Skips the test without WARPMARK_DATA. */
 const char *data_file(const char *name);

@@ -18,9 +18,13 @@ fi
 # Programs that share the cores must not spin while they wait.
 export BUILD SOURCE PATH WARPMARK_TEST_GPU WARPMARK_DATA OMP_WAIT_POLICY=passive
 
+# A program's log is printed as it ends, so that a run that is cut short still shows something.
 run_one() {
   mkdir "$scratch/$1"
+  start=$(date +%s)
   (cd "$scratch/$1" && "$BUILD/tests/$1" >"../$1.log" 2>&1; echo $? >"../$1.code")
+  echo "$1 took $(($(date +%s) - start)) s." >>"$scratch/$1.log"
+  flock "$scratch" grep -v '^\[ RUN  ' "$scratch/$1.log"
 }
 # These compare times or count bytes, so each has the machine to itself.
 runs_alone() {
@@ -37,7 +41,6 @@ done
 passed=0 failed=0 skipped=0
 for program; do
   log=$scratch/$(basename "$program").log
-  grep -v '^\[ RUN  ' "$log"
   ran=$(grep -c '^\[ RUN  ' "$log")
   ok=$(grep -c '^\[       OK \]' "$log")
   left=$(grep '^\[  SKIPPED \] [a-z][a-z0-9_]*$' "$log" | sort -u | wc -l)
@@ -47,5 +50,7 @@ for program; do
 done
 [ -n "$WARPMARK_TEST_GPU" ] || echo "No GPU code ran: the tests that need a GPU were skipped."
 [ -n "${WARPMARK_DATA:-}" ] || echo "WARPMARK_DATA is not set: the tests on public data were skipped."
+[ -z "$WARPMARK_TEST_GPU" ] || [ -n "${WARPMARK_TEST_LONG:-}" ] ||
+  echo "WARPMARK_TEST_LONG is not set: the two longest GPU tests were skipped."
 echo "$passed passed, $failed failed, $skipped skipped"
 [ "$failed" = 0 ]

@@ -57,31 +57,47 @@ TEST(a_plugin_that_knows_no_batches_is_skipped_on_them) {
   assert_int_equal(count_cases(ran, "batch=2", "pass"), 0);
 }
 
-/* Large matrices give only their lowest vectors, where all of them would take minutes. */
-static void check_public_matrices(bool is_gpu, const char *impls, uint64_t largest_whole) {
+typedef outcome runner(int code, const char *pattern, ...);
+
+static void check_matrix(runner *run, const char *path, const char *options, size_t impls) {
+  const outcome ran = run(0, "check -f eigvec --input '%s' %s -o result.json", path, options);
+  assert_int_equal(count_cases(ran, "type=f32", "pass"), impls);
+  assert_int_equal(count_cases(ran, "type=f64", "pass"), impls);
+}
+
+/* For large matrices, where all the vectors would take minutes. */
+#define LOWEST " -a select=index -a count=30"
+
+static void check_on_the_cpu(const char *path, uint64_t n) {
+  check_matrix(on_cpu, path, n > 300 ? "-i reference" LOWEST : "-i reference", 1);
+}
+
+static void check_on_the_gpu(const char *path, uint64_t n) {
+  if (n <= 1000) {
+    check_matrix(on_gpu, path, "-i classic,tuned", 2);
+  } else {
+    check_matrix(on_gpu, path, "-i classic" LOWEST, 1);
+    check_matrix(on_gpu, path, "-i tuned", 1);
+  }
+}
+
+static void for_each_public_matrix(void (*check)(const char *path, uint64_t n)) {
   glob_t found;
   assert_int_equal(glob(data_file("tridiagonal/*.dat"), 0, NULL, &found), 0);
   for (size_t file = 0; file < found.gl_pathc; file++) {
-    const char *const path = found.gl_pathv[file];
     wm_error error;
     uint64_t n = 0;
-    kept(read_matrix(path, &n, &error));
-    const char *const arguments =
-        TEXT("check -f eigvec -i %s --input '%s' %s -o result.json", impls, path,
-             n > largest_whole ? "-a select=index -a count=30" : "");
-    const outcome ran = is_gpu ? on_gpu(0, "%s", arguments) : on_cpu(0, "%s", arguments);
-    assert_int_equal(count_cases(ran, "type=f32", "pass"), 1);
-    assert_int_equal(count_cases(ran, "type=f64", "pass"), 1);
+    kept(read_matrix(found.gl_pathv[file], &n, &error));
+    check(found.gl_pathv[file], n);
   }
   globfree(&found);
 }
 
-TEST(the_public_matrices_pass_on_the_cpu) { check_public_matrices(false, "reference", 300); }
+TEST(the_public_matrices_pass_on_the_cpu) { for_each_public_matrix(check_on_the_cpu); }
 
 TEST(the_public_matrices_pass_on_the_gpu) {
   need_gpu();
-  check_public_matrices(true, "tuned", UINT64_MAX);
-  check_public_matrices(true, "classic", 1000);
+  for_each_public_matrix(check_on_the_gpu);
 }
 
 RUN_TESTS(T(a_chain_gives_its_sines_one_to_a_row),

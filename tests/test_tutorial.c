@@ -93,6 +93,7 @@ TEST(the_tutorial_works_on_the_cpu) {
 
 TEST(the_tutorial_works_on_the_gpu) {
   need_gpu();
+  need_long_run();
   need_program("nvcc");
   follow_tutorial("nvcc", false);
 }
