@@ -180,11 +180,19 @@ typedef struct {
   vec translation;
 } atom_run;
 
+/* An atom of a run that may be within the cutoff. */
+typedef struct {
+  const wrapped_atom *atom;
+  double squared; /* its distance */
+} close_atom;
+
 struct row_finder {
   const near_index *index;
   uint64_t entered; /* the runs are those around this sorted atom's cell; n at first */
   atom_run *runs;
   size_t run_count, run_room;
+  close_atom *close; /* of one run */
+  size_t close_room;
   near_image *images;
   size_t image_room;
 };
@@ -198,6 +206,7 @@ row_finder *finder_open(const near_index *index) {
 
 void finder_close(row_finder *finder) {
   free(finder->runs);
+  free(finder->close);
   free(finder->images);
   free(finder);
 }
@@ -268,6 +277,25 @@ static bool belongs_in_row(uint32_t atom, const near_image *image, bool half) {
   return half ? is_forward(shift) : (shift.a | shift.b | shift.c) != 0;
 }
 
+/* Fills self->close, and returns how many there are. Most atoms are too far, in no pattern that a
+ * CPU could predict, so each is written and then kept or not without a branch. */
+static size_t find_close(row_finder *self, const atom_run *run, vec own, double farthest) {
+  self->close =
+      with_room(self->close, &self->close_room, run->end - run->first, sizeof(close_atom));
+  close_atom *const close = self->close;
+  const vec translation = run->translation;
+  const wrapped_atom *const end = self->index->atoms + run->end;
+  size_t count = 0;
+  for (const wrapped_atom *other = self->index->atoms + run->first; other < end; other++) {
+    /* In this order the opposite pair gets exactly the opposite vector. */
+    const vec between = vec_add(vec_sub(other->position, own), translation);
+    const double squared = vec_dot(between, between);
+    close[count] = (close_atom){other, squared};
+    count += squared < farthest * farthest;
+  }
+  return count;
+}
+
 near_row find_row(row_finder *finder, uint64_t number) {
   const near_index *const index = finder->index;
   const uint32_t system = index->system_of[number];
@@ -278,20 +306,16 @@ near_row find_row(row_finder *finder, uint64_t number) {
   const double cutoff = index->args->cutoff;
   const double band = index->systems[system].band;
   const double surely = fmax(cutoff - band, 0);
-  const double farthest_squared = (cutoff + band) * (cutoff + band);
   const wrapped_atom own = index->atoms[number];
   size_t count = 0;
   for (size_t r = 0; r < finder->run_count; r++) {
     const atom_run run = finder->runs[r];
-    finder->images = with_room(finder->images, &finder->image_room, count + run.end - run.first,
-                               sizeof(near_image));
-    for (const wrapped_atom *other = index->atoms + run.first; other < index->atoms + run.end;
-         other++) {
-      /* In this order the opposite pair gets exactly the opposite vector. */
-      const vec between = vec_add(vec_sub(other->position, own.position), run.translation);
-      const double squared = vec_dot(between, between);
-      if (squared >= farthest_squared)
-        continue;
+    const size_t close = find_close(finder, &run, own.position, cutoff + band);
+    finder->images =
+        with_room(finder->images, &finder->image_room, count + close, sizeof(near_image));
+    for (size_t i = 0; i < close; i++) {
+      const wrapped_atom *const other = finder->close[i].atom;
+      const double squared = finder->close[i].squared;
       const nearness if_inside = squared < surely * surely ? NEAR_SURELY : NEAR_INSIDE;
       finder->images[count] =
           (near_image){.atom = other->atom,

@@ -21,7 +21,7 @@ enum { MAX_FUTILE_WORKERS = 3 };
 
 /* A quick pass takes cases up to this size, which is far beyond L2 and still soon generated. It
  * starts no case after the first time, and gives up on one that takes the second. */
-static const double QUICK_MAX_BYTES = 512 << 20;
+static const double QUICK_MAX_BYTES = 256 << 20;
 static const double QUICK_BUDGET_S = 15;
 static const double QUICK_TIMEOUT_S = 20;
 

@@ -15,6 +15,8 @@
 namespace {
 
 constexpr uint64_t MAX_DENSE_N = 8192;
+// Above this a case takes many seconds, for a solver that is no rival there.
+constexpr uint64_t MAX_DENSE_VECTORS_N = 4096;
 constexpr uint64_t MAX_TRIDIAGONAL_N = 16384;
 constexpr uint64_t MAX_BATCHED_ENTRIES = INT32_MAX;
 constexpr int THREADS = 256;
@@ -236,6 +238,13 @@ const char *cusolver_unsupported(const wm_task *task) {
   return cusolver::handle() ? nullptr : "cuSOLVER could not be loaded";
 }
 
+const char *cusolver_vectors_unsupported(const wm_task *task) {
+  const auto batch = static_cast<uint64_t>(wm_number(task, "batch"));
+  if (solver_for(batch) == Solver::DENSE && task->n > MAX_DENSE_VECTORS_N)
+    return "this cuSOLVER has no tridiagonal solver, and the dense one runs for n up to 4096";
+  return cusolver_unsupported(task);
+}
+
 uint32_t cusolver_version(const wm_task *task) {
   return solver_for(static_cast<uint64_t>(wm_number(task, "batch"))) == Solver::TRIDIAGONAL;
 }
@@ -250,6 +259,7 @@ int cusolver_vectors_run(const wm_task *task) { return run(task, {task, true}); 
 const char *cusolver_unsupported(const wm_task *) {
   return "this program was built without cuSOLVER";
 }
+const char *cusolver_vectors_unsupported(const wm_task *task) { return cusolver_unsupported(task); }
 uint32_t cusolver_version(const wm_task *) { return 0; }
 size_t cusolver_workspace_bytes(const wm_task *) { return 0; }
 size_t cusolver_vectors_bytes(const wm_task *) { return 0; }

@@ -99,7 +99,7 @@ void register_eigvec(wm_registry *registry) {
                                        .name = "cusolver",
                                        .run = WITH_CUDA(cusolver_vectors_run),
                                        .flags = WM_PEER,
-                                       .unsupported = WITH_CUDA(cusolver_unsupported),
+                                       .unsupported = WITH_CUDA(cusolver_vectors_unsupported),
                                        .workspace_bytes = WITH_CUDA(cusolver_vectors_bytes),
                                        .version = WITH_CUDA(cusolver_version)});
 }

@@ -13,6 +13,7 @@ size_t lapack_vectors_bytes(const wm_task *task);
 int lapack_vectors_set_up(wm_task *task);
 int lapack_vectors_run(const wm_task *task);
 
+const char *cusolver_vectors_unsupported(const wm_task *task);
 size_t cusolver_vectors_bytes(const wm_task *task);
 int cusolver_vectors_run(const wm_task *task);
 
