@@ -28,7 +28,8 @@ BLOCK = re.compile(
 
 PRIMITIVES = ["scan", "bounds", "compact", "segsum"]
 # Any other family that a baseline has gets a section and a headline of the general kind.
-DESCRIBED = [*PRIMITIVES, "warp", "sort", "segsort", "contacts", "neighbors", "eigen"]
+PIPELINES = ["contacts", "neighbors", "pairs", "eigen", "eigvec"]
+DESCRIBED = [*PRIMITIVES, "warp", "sort", "segsort", *PIPELINES]
 GRID_SIZES = [2**10, 2**14, 2**17, 2**20, 2**24, 2**28]
 BYTES_PER_US_AT_1_GBPS = 1e3
 
@@ -281,6 +282,11 @@ def headline(base: Baseline) -> str:
     contacts = base.find("contacts", "scene=default", 2**20)
     tiles = base.find("neighbors", "type=f32,scene=liquid", 10**6)
     eigen = base.find("eigen", "type=f64,matrix=random", 8192)
+    liquid = "type=f32,scene=liquid,cutoff=0.5"
+    matrix = base.find("pairs", liquid, 10**6)
+    compact = base.find("pairs", f"{liquid},layout=list,shifts=yes", 10**6)
+    lowest = base.find("eigvec", "type=f64,matrix=random,select=index", 8192)
+    vectors = base.find("eigvec", "type=f64,matrix=random", 8192)
     sort_sizes = ["2^14", "2^20", "2^24"]
     rows = [
         ["Scan, 2^28", f"Of the copy rate, {scans}. Floats give the same bits every run"],
@@ -301,7 +307,15 @@ def headline(base: Baseline) -> str:
             f"{show_time(tiles.us())}, {show_ratio(tiles.gain_over('classic'))} "
             "the quadratic search",
         ],
+        [
+            "Pair lists, 10^6 shuffled atoms, 0.5 nm",
+            f"{show_time(matrix.us())}, or {show_time(compact.us())} compact and with shifts",
+        ],
         ["All eigenvalues, `f64`, n = 8,192", show_time(eigen.us())],
+        [
+            "Eigenvectors of that matrix",
+            f"{show_time(lowest.us())} for the lowest 100, and {show_time(vectors.us())} for all",
+        ],
         *(general_headline(base, family) for family in base.other_families()),
     ]
     return table(["Kernel", "`tuned`"], rows)
