@@ -21,6 +21,9 @@ for package in cuda-cupti-dev=12.1 cuda-profiler-api=12.1 cuda-nvtx-dev=12.4 lib
   cp -R "$part"/targets/*-linux/include "$toolkit"/targets/*-linux
   rm -rf "$part"
 done
+# Newer ones cannot read this toolkit's machine code.
+micromamba create -qy -p "$part" -c conda-forge cuda-cuobjdump=12.4 cuda-nvdisasm=12.4
+mv "$part" "$toolkit/disassembler"
 # CUPTI's headers describe the arguments of a few calls that are new in 12.1, and that nothing here makes.
 sed -i '/#include <generated_cuda_runtime_api_meta.h>/i\
 typedef int cudaKernel_t, CUmulticastObjectProp, CUmulticastGranularity_flags, CUcoredumpSettings;' \

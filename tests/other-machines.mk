@@ -12,6 +12,7 @@ test-oldest-cuda:
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/oldest-cuda CUDA= CUDA_HOME=$(abspath $(BUILD)/cuda-12.0) \
 	  ARCH=90 CFLAGS=-O0 every-cuda-file
 	@$(BUILD)/oldest-cuda/warpmark list >/dev/null
+	@sh tests/lost-reductions.sh $(abspath $(BUILD)/cuda-12.0) $(BUILD)/oldest-cuda/libwarpmark.a
 
 WRAPPED := __cudaRegisterFunction cudaGetDevice cudaDeviceGetAttribute cudaFuncGetAttributes \
   cudaFuncSetAttribute cudaLaunchKernelExC cudaMemsetAsync cudaPeekAtLastError

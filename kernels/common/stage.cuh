@@ -5,10 +5,13 @@
 
 #include "kernels/device/warp.cuh"
 
+// 1208 for CUDA 12.8.
+#define WM_TOOLKIT (__CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__)
+
 // Where a bulk load lands. On sm_120 and sm_121 a cluster's memory is reached through a call into
 // the driver, which reserves gigabytes for its stack. Toolkits before 12.8 have only that form, so
 // scripts/architectures.sh gives those cards the code for sm_80 there.
-#if __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1208
+#if WM_TOOLKIT >= 1208
 #define WM_BULK_LOAD_SPACE "shared::cta"
 #else
 #define WM_BULK_LOAD_SPACE "shared::cluster"

@@ -20,9 +20,11 @@ __device__ __forceinline__ uint32_t warp_search(uint32_t low, uint32_t high, Tes
   return low;
 }
 
-// The least of a warp's numbers, in every lane.
+// The least of a warp's numbers, in every lane. For sm_90, older toolkits lose a hardware reduction
+// that becomes the upper half of a 64-bit number; 12.4 does, and 12.6 does not. A driver of that
+// age may compile the PTX for sm_80 in the same way.
 __device__ __forceinline__ uint32_t warp_least(uint32_t value) {
-#if WM_ARCH >= 800
+#if WM_ARCH >= 800 && WM_TOOLKIT >= 1206
   return __reduce_min_sync(ALL_LANES, value);
 #else
   return warp_reduce(value, [](uint32_t a, uint32_t b) { return min(a, b); });
