@@ -1,4 +1,5 @@
 /* report, and the pictures in it. */
+#include "harness/results/launches.h"
 #include "tests/synthetic.h"
 
 #define NASTY "<script>x</script>&#x;`touch ran`_a^b@{c}|*[d](e)\\U+003C%s\"'\n\xff]]>"
@@ -75,7 +76,9 @@ TEST(bad_news_comes_first) {
 TEST(a_warning_is_kept_for_what_needs_action) {
   cJSON *result = small_family(0, 1);
   add_untimed(result, "f/rival/n=2000000", "skip");
+  with(result, "cases.11.counter_error", "\"" QUICK_COUNTERS_SPENT "\"");
   const char *text = report_of(result, "", "skips.html");
+  assert_contains(text, "Counters were not read for 1 case");
   assert_contains(text, "All 12 cases that ran passed the check against the reference; 1 was skip");
   assert_null(strstr(text, "class=\"warning\""));
 
@@ -101,6 +104,18 @@ TEST(an_id_in_a_sentence_may_break_after_a_comma) {
   cJSON *const result = small_family(0, 1);
   add_untimed(result, "g/mine/type=u32,n=1", "fail");
   assert_contains(report_of(result, "", "id.html"), "cases failed: g/mine/type=u32,<wbr>n=1.</p>");
+}
+
+TEST(a_near_tie_at_the_largest_size_does_not_change_whom_a_row_is_about) {
+  cJSON *const result = new_result(0);
+  for (int n = 1000; n <= 4000; n += 1000) {
+    add_timed(result, TEXT("f/mine/n=%d", n), 20, 1, 0);
+    add_timed(result, TEXT("f/other/n=%d", n), n < 4000 ? 40 : 19.9, 1, 0);
+    with(add_timed(result, TEXT("f/rival/n=%d", n), 50, 1, 0), "peer", "true");
+  }
+  const char *const summary = before(report_of(result, "", "tie.md"), "<details>");
+  assert_contains(summary, "| mine | 3 of 4 | 2.50× |");
+  assert_null(strstr(summary, "other: "));
 }
 
 TEST(implementations_are_compared_at_one_size) {
@@ -374,6 +389,7 @@ RUN_TESTS(T(the_figures_are_computed_from_the_result), T(bad_news_comes_first),
           T(a_warning_is_kept_for_what_needs_action),
           T(a_time_that_includes_gaps_is_marked_beside_its_rivals),
           T(an_id_in_a_sentence_may_break_after_a_comma),
+          T(a_near_tie_at_the_largest_size_does_not_change_whom_a_row_is_about),
           T(implementations_are_compared_at_one_size),
           T(the_sentence_on_a_limit_follows_the_figures),
           T(the_default_suite_shows_one_summary_a_family_and_its_links_lead_somewhere),

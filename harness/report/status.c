@@ -1,9 +1,11 @@
 /* How the run went. A warning is kept for what the reader has to act on, which a skip is not. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "harness/output/units.h"
 #include "harness/report/parts.h"
 #include "harness/results/figures.h"
+#include "harness/results/launches.h"
 
 enum { MAX_OPEN_ROWS = 5, MAX_NAMED = 3 };
 
@@ -51,7 +53,17 @@ static char *disturbance(const result_case *row) {
   return copy_text(disturbance_of(row) ? disturbance_of(row) : "");
 }
 
-static char *counter_error(const result_case *row) { return copy_text(row->counter_error); }
+static bool was_not_reached(const result_case *row) {
+  return strcmp(row->counter_error, QUICK_COUNTERS_SPENT) == 0;
+}
+
+static char *counter_error(const result_case *row) {
+  return copy_text(was_not_reached(row) ? "" : row->counter_error);
+}
+
+static char *counters_not_reached(const result_case *row) {
+  return copy_text(was_not_reached(row) ? row->counter_error : "");
+}
 
 static char *capture_error(const result_case *row) {
   return copy_text(row->status == STATUS_PASS ? row->capture_error : "");
@@ -97,6 +109,7 @@ static void write_remarks(report *self, doc_tone tone, const char *label, remark
 void write_skips(report *self) {
   write_remarks(self, TONE_PLAIN, "The run skipped", skip_reason);
   write_remarks(self, TONE_PLAIN, "There are no launch details for", capture_error);
+  write_remarks(self, TONE_PLAIN, "Counters were not read for", counters_not_reached);
 }
 
 /* ---- The top of the page ---- */

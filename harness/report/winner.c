@@ -85,11 +85,17 @@ static const result_case *case_to_compare(const result_file *result, const resul
   return chosen;
 }
 
+static bool can_be_subject(const result_case *row) {
+  return !row->is_peer && strcmp(row->key.impl, "reference") != 0;
+}
+
 static const result_case *subject_of(const result_file *result, const result_case *compared) {
+  if (can_be_subject(compared))
+    return compared;
   const input_cases input = input_of(result, compared);
   const result_case *best = NULL;
   for (const result_case *row = input.begin; row < input.end; row++)
-    if (!row->is_peer && row->host == compared->host && strcmp(row->key.impl, "reference") != 0)
+    if (can_be_subject(row) && row->host == compared->host)
       best = faster(best, row);
   return best ? best : compared;
 }

@@ -21,7 +21,8 @@ typedef struct {
   /* Its case at the largest size that a peer ran too or, failing that, any rival. It is NULL if
    * nothing was timed, and so is the next. */
   const result_case *compared;
-  /* The case that the reader can improve: on that input, the fastest that is no peer. */
+  /* The case that the reader can improve. It is that one, unless that is a peer's or the
+   * reference's. Then it is the fastest of the others on that input. */
   const result_case *subject;
   size_t wins;
   size_t inputs;

@@ -25,6 +25,9 @@ double count_launches(const result_case *row);
 /* The mean theoretical occupancy of its launches, weighted by their time, or NaN. */
 double mean_occupancy(const result_case *row);
 
+/* The counter_error of a case that the quick pass did not reach, which is no fault. */
+#define QUICK_COUNTERS_SPENT "the time for --quick-counters was spent; --counters has no limit"
+
 /* Of the launches that have counters, the one that adds most to the call's time, or NULL. */
 const result_launch *longest_counted_launch(const result_case *row);
 /* What all its launches read from and wrote to DRAM, or NaN unless each of them was counted. */

@@ -263,7 +263,7 @@ static void run_workers(counter_pass *self) {
   size_t futile = 0;
   while (self->pending_count && session_goes_on(self->work)) {
     if (now_s() >= self->last_start_s) {
-      settle_the_rest(self, "the time for --quick-counters was spent; --counters has no limit");
+      settle_the_rest(self, QUICK_COUNTERS_SPENT);
       return;
     }
     self->folder = temporary_folder(&error);
