@@ -5,7 +5,7 @@
 # since their libraries are loaded by name, and each is the oldest release that could be had.
 set -eu
 toolkit=$1
-[ ! -e "$toolkit/complete" ] || exit 0
+if cmp -s "$0" "$toolkit/complete"; then exit 0; fi
 if ! command -v micromamba >/dev/null; then
   echo "The oldest CUDA toolkit comes from conda-forge, and micromamba is not installed." >&2
   exit 1
@@ -28,4 +28,5 @@ mv "$part" "$toolkit/disassembler"
 sed -i '/#include <generated_cuda_runtime_api_meta.h>/i\
 typedef int cudaKernel_t, CUmulticastObjectProp, CUmulticastGranularity_flags, CUcoredumpSettings;' \
   "$toolkit"/targets/*-linux/include/cupti.h
-touch "$toolkit/complete"
+# A copy, so that a toolkit is installed again when this script changes.
+cp "$0" "$toolkit/complete"
