@@ -53,7 +53,7 @@ static const option_row TABLE[] = {
      .help = "whether L2 is evicted before each sample (cold)"},
     {"timeout", 0, REAL, FIELD(timeout_s), "SECONDS",
      "give up on an implementation whose call takes this long (120)", 0.01, 1e6},
-    {"jobs", 'j', WHOLE, FIELD(jobs), "N", "check in this many processes side by side (up to 6)", 1,
+    {"jobs", 'j', WHOLE, FIELD(jobs), "N", "check in this many processes side by side (up to 8)", 1,
      64},
     {"repeat", 0, WHOLE, FIELD(repeat), "N", "hunt races: repeat each call N times on a busy card",
      1, 1e9},

@@ -194,7 +194,7 @@ static void run_side_by_side(round_state *round, uint32_t jobs) {
 /* Starting a worker takes about a second on a GPU, so a short plan gets one. More than a few gain
  * nothing, since they take turns on the card. */
 static uint32_t choose_jobs(const session *work, size_t case_count) {
-  enum { CASES_PER_JOB = 100, MOST_JOBS = 6 };
+  enum { CASES_PER_JOB = 100, MOST_JOBS = 8 };
   const run_settings *const settings = &work->settings;
   const result_run *const run = &work->log.header.run;
   if (settings->timing || *run->profiler || settings->profiled_calls)

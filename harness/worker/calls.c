@@ -38,6 +38,13 @@ void trial_stage(trial *self, const char *name) { enter_stage(self, name, false)
 
 void harness_stage(trial *self, const char *name) { enter_stage(self, name, true); }
 
+void use_card(const trial *self) {
+  if (self->gpu)
+    take_turn(&self->bench->turns);
+}
+
+void leave_card(const trial *self) { end_turn(&self->bench->turns); }
+
 /* ---- Hooks ---- */
 
 static void enter_hook(const trial *self) { fesetenv(&self->float_modes); }

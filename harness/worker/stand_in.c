@@ -123,6 +123,7 @@ bool choose_stand_in(trial *self, const trial_request *wanted, const task_state 
 /* It runs between guards like any other, and its outputs go where the reference's would. */
 static bool answer(trial *self) {
   wm_error error;
+  use_card(self);
   trial_stage(self, "reference");
   if (!open_buffers(self, LAYOUT_GUARDED, &error))
     return trial_stop(self, STATUS_SKIP, "%s", error.text);
@@ -155,6 +156,7 @@ bool ask_stand_in(trial *self) {
   tear_down(&own);
   leave_stage(&own);
   arena_close(&own.buffers);
+  leave_card(&own);
   harness_stage(self, "generate");
 
   if (own.ending != TRIAL_DONE)
@@ -174,6 +176,7 @@ bool ask_stand_in_ahead(trial *self) {
   /* In a longer sequence, a step may be fed by the outputs of the one before. */
   const bool is_known = self->stand_in && data->task.steps == 1;
   for (uint32_t step = 1; is_known && step < data->kept_count; step++) {
+    leave_card(self);
     restore_float_modes();
     self->step = dataset_step(data, step);
     if (!self->step->expected && !ask_stand_in(self))

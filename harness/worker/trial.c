@@ -70,6 +70,7 @@ static bool prepare(trial *self, const trial_request *wanted) {
   set_axis_value(&self->task, offset_axis(family), wanted->spec.values[offset_axis(family)]);
   self->task.visible.context = self->impl->context;
   self->task.visible.step = 0;
+  use_card(self);
   const bool bare = self->gpu && self->bench->under == TOOL_SANITIZER;
   return open_buffers(self, bare ? LAYOUT_BARE : LAYOUT_GUARDED, &error) ||
          skip_for(self, error.text);
@@ -85,6 +86,7 @@ static bool fail_reference(trial *self) {
 
 static bool load_step(trial *self, uint32_t step) {
   harness_stage(self, "generate");
+  leave_card(self);
   restore_float_modes();
   dataset_feed(&self->bench->data, step ? self->got : NULL);
   self->task.visible.step = step;
@@ -93,6 +95,7 @@ static bool load_step(trial *self, uint32_t step) {
     return fail_reference(self);
   if (self->stand_in && !self->step->expected && !ask_stand_in(self))
     return false;
+  use_card(self);
   self->seen = (output_history){0};
   arena_load(&self->buffers, self->step->in,
              step == self->task.steps ? GUARDS_EXTREME : GUARDS_NAN);
@@ -264,6 +267,7 @@ static void clean_up(trial *self) {
   use_threads(0);
   if (self->gpu && self->ending == TRIAL_DONE && !self->gpu->restore_settings())
     self->ending = TRIAL_SPOILED_WORKER;
+  leave_card(self);
 }
 
 /* A time is reported only for a case that passed every stage. */

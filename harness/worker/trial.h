@@ -82,6 +82,11 @@ void trial_stage(trial *self, const char *name);
 /* Enters a stage of the harness's own work. */
 void harness_stage(trial *self, const char *name);
 void leave_stage(trial *self);
+/* Waits for the card's turn, if this trial uses the card. Call it in a stage of the harness, so
+ * that the wait is not held against the implementation. */
+void use_card(const trial *self);
+/* Lets other workers have the card while this one works on the CPU. */
+void leave_card(const trial *self);
 
 job job_of(trial *self);
 /* A job whose call is followed by `collect`, for where nothing is timed. */

@@ -17,6 +17,7 @@ bool verify_intact(trial *self) {
          trial_stop(self, STATUS_FAIL, "%s", error.text);
 }
 
+/* It leaves the card to others. */
 static void compare_outputs(trial *self, wm_verdict *verdict) {
   self->got = self->gpu ? self->bench->data.got : self->buffers.data;
   for (size_t i = 0; self->gpu && i < self->task.buffer_count; i++)
@@ -25,6 +26,7 @@ static void compare_outputs(trial *self, wm_verdict *verdict) {
                                     self->buffers.regions[i].part.bytes);
   *verdict = (wm_verdict){.peer = self->impl->flags & WM_PEER,
                           .flushes = self->impl->flags & WM_FLUSHES_SUBNORMALS};
+  leave_card(self);
   restore_float_modes();
   dataset_compare(&self->bench->data, self->step, self->got, verdict);
 }
@@ -67,6 +69,7 @@ bool verify(trial *self, const char *when) {
   seen->last_digest = arena_output_digest(&self->buffers);
   compare_outputs(self, &self->verdict);
   seen->compare_s = now_s() - start_s;
+  use_card(self);
   if (self->verdict.buffer)
     return fail_verdict(self, when);
   seen->right_digests[seen->right_count++ % MAX_RIGHT_DIGESTS] = seen->last_digest;
@@ -120,6 +123,7 @@ bool is_right_from(trial *self, int byte, bool *failed) {
   harness_stage(self, "check");
   wm_verdict verdict;
   compare_outputs(self, &verdict);
+  use_card(self);
   return !verdict.buffer;
 }
 

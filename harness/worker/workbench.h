@@ -6,10 +6,12 @@
 #include "harness/gpu/gpu.h"
 #include "harness/tool.h"
 #include "harness/worker/dataset.h"
+#include "harness/worker/turns.h"
 
 typedef struct {
   const gpu_api *gpu; /* NULL without one */
   wm_error no_gpu;
+  card_turns turns;
   tool under;
   input_file input; /* its family and name alone */
   void *file;       /* what the family read from it */

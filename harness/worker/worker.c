@@ -20,6 +20,9 @@ typedef struct {
   workbench bench;
 } worker;
 
+/* Longer than nearly any case keeps the card. */
+static const double TURN_PATIENCE_S = 3;
+
 /* Stages and a hook's misuse are reported from deep inside a case. */
 static int reply_descriptor;
 
@@ -111,6 +114,9 @@ static bool open_card(worker *self, const request *asked, reply *answer) {
     bench->gpu->describe(&answer->run);
     opened = (card_in_use){asked->device, bench->gpu->stream};
   }
+  /* Under a tool a call is mostly the tool's own work, on the CPU. */
+  if (bench->gpu && !bench->under)
+    bench->turns = join_turns(answer->run.device.uuid, TURN_PATIENCE_S);
   return true;
 }
 
