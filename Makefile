@@ -112,7 +112,11 @@ $(BUILD)/libwarpmark.so.$(VERSION): $(call objects,$(KERNEL_SOURCES)) packaging/
 	$(call say,LINK  $@) $(CC) -shared $(LDFLAGS) -Wl,-soname,$(SONAME),-z,defs \
 	  -Wl,--version-script=packaging/exports.map $(filter %.o,$^) $(CUDA_PATHS) -lcudart -lstdc++ -lm -ldl -o $@
 
-$(PROGRAM): $(OBJECTS) $(call objects,$(KERNEL_SOURCES)) packaging/program.list
+# These take longest to compile, so a parallel build starts with them.
+SLOWEST := $(if $(NVCC),$(wildcard suites/segsort/cub_*.cu kernels/contacts/tuned.cu suites/sort/cub_*.cu \
+  suites/scan/cub.cu kernels/segsort/tuned.cu kernels/sort/tuned_*.cu kernels/pairs/tuned.cu))
+
+$(PROGRAM): $(call objects,$(SLOWEST) $(KERNEL_SOURCES)) $(OBJECTS) packaging/program.list
 	$(call say,LINK  $@) $(CC) $(C_OPTIONS) $(LDFLAGS) $(EXPORTS) $(filter %.o,$^) $(LIBS) -o $@
 
 # One at a time, because they share apt's lists.
