@@ -6,7 +6,7 @@
 #include "kit/values.h"
 #include "support/base.h"
 
-enum { BITS = 8, DIGITS = 1 << BITS, PIECE = 1 << 17 };
+enum { BITS = 8, DIGITS = 1 << BITS, PIECE = 1 << 17, IN_CACHE = 1 << 16 };
 
 typedef struct {
   void *keys;
@@ -28,40 +28,118 @@ key_order order_for(const wm_sort_ex_args *args) {
                          compared ? UINT64_MAX >> (64 - compared) << args->ignored_low_bits : 0};
 }
 
-/* What one pass reads, and which bits of the keys' places it sorts by. */
+/* The bits of the keys' places that one pass sorts by. */
 typedef struct {
-  uint64_t n;
-  const void *keys;
-  const uint32_t *values; /* NULL for each key's position */
   uint32_t shift;
   uint64_t mask;
-} pass_source;
+} digit_bits;
 
-/* One stable counting pass. */
-static void sort_pass(key_order order, pass_source from, pairs to) {
-  const uint64_t pieces = ceil_div(from.n, PIECE);
-  uint64_t(*const next)[DIGITS] = allocate(pieces, sizeof *next);
-#pragma omp parallel for if (pieces > 1) firstprivate(order, from)
-  for (uint64_t piece = 0; piece < pieces; piece++)
-    for (uint64_t i = piece * PIECE, end = min_u64(from.n, i + PIECE); i < end; i++)
-      next[piece]
-          [place_of(order, bits_at(order.storage, from.keys, i)) >> from.shift & from.mask]++;
-  for (uint64_t digit = 0, offset = 0; digit < DIGITS; digit++)
+/* Each key goes through one pass for each digit, and the passes go back and forth between two sides
+ * so that the last one writes the first side. */
+typedef struct {
+  key_order order;
+  digit_bits digits[64 / BITS]; /* the lowest first */
+  pairs sides[2];
+} sort_plan;
+
+/* The positions from `begin` to before `end`, and where their pairs are now. */
+typedef struct {
+  uint64_t begin;
+  uint64_t end;
+  const void *keys;
+  const uint32_t *values; /* NULL for each key's position */
+} group;
+
+static uint64_t digit_of(key_order order, digit_bits digit, uint64_t key) {
+  return place_of(order, key) >> digit.shift & digit.mask;
+}
+
+/* Unlike bits_at it calls nothing, so the compiler makes a plain loop for each width. */
+static uint64_t key_at(bool wide, const void *keys, uint64_t i) {
+  return wide ? bits_at(WM_U64, keys, i) : bits_at(WM_U32, keys, i);
+}
+
+static void count_digits(key_order order, digit_bits digit, group from, uint64_t *counts) {
+  const bool wide = order.storage == WM_U64;
+  for (uint64_t i = from.begin; i < from.end; i++)
+    counts[digit_of(order, digit, key_at(wide, from.keys, i))]++;
+}
+
+static void move_by_digit(key_order order, digit_bits digit, group from, uint64_t *next, pairs to) {
+  const bool wide = order.storage == WM_U64;
+  for (uint64_t i = from.begin; i < from.end; i++) {
+    const uint64_t key = key_at(wide, from.keys, i);
+    const uint64_t at = next[digit_of(order, digit, key)]++;
+    set_bits(wide ? WM_U64 : WM_U32, to.keys, at, key);
+    if (to.values)
+      to.values[at] = from.values ? from.values[i] : (uint32_t)i;
+  }
+}
+
+/* Turns each piece's counts into the positions of its first key with each digit. */
+static void place_digits(uint64_t (*next)[DIGITS], uint64_t pieces, uint64_t begin) {
+  for (uint64_t digit = 0; digit < DIGITS; digit++)
     for (uint64_t piece = 0; piece < pieces; piece++) {
       const uint64_t count = next[piece][digit];
-      next[piece][digit] = offset;
-      offset += count;
+      next[piece][digit] = begin;
+      begin += count;
     }
-#pragma omp parallel for if (pieces > 1) firstprivate(order, from, to)
+}
+
+/* A stable counting pass for each of the lowest digits, from the lowest up, on one thread. */
+static void sort_small(const sort_plan *plan, group from, uint32_t digits) {
+  for (uint32_t pass = 0; pass < digits && from.begin < from.end; pass++) {
+    const pairs to = plan->sides[(digits - 1 - pass) % 2];
+    uint64_t next[DIGITS] = {0};
+    count_digits(plan->order, plan->digits[pass], from, next);
+    place_digits(&next, 1, from.begin);
+    move_by_digit(plan->order, plan->digits[pass], from, next, to);
+    from = (group){from.begin, from.end, to.keys, to.values};
+  }
+}
+
+static group piece_of(group whole, uint64_t piece) {
+  whole.begin += piece * PIECE;
+  whole.end = min_u64(whole.end, whole.begin + PIECE);
+  return whole;
+}
+
+/* One stable counting pass on all threads. It gives the group of each value of the digit. */
+static void split(key_order order, digit_bits digit, group from, pairs to, group *parts) {
+  const uint64_t pieces = ceil_div(from.end - from.begin, PIECE);
+  uint64_t(*const next)[DIGITS] = allocate(pieces, sizeof *next);
+#pragma omp parallel for if (pieces > 1)
   for (uint64_t piece = 0; piece < pieces; piece++)
-    for (uint64_t i = piece * PIECE, end = min_u64(from.n, i + PIECE); i < end; i++) {
-      const uint64_t key = bits_at(order.storage, from.keys, i);
-      const uint64_t at = next[piece][place_of(order, key) >> from.shift & from.mask]++;
-      set_bits(order.storage, to.keys, at, key);
-      if (to.values)
-        to.values[at] = from.values ? from.values[i] : (uint32_t)i;
-    }
+    count_digits(order, digit, piece_of(from, piece), next[piece]);
+  place_digits(next, pieces, from.begin);
+  for (size_t i = 0; i < DIGITS; i++)
+    parts[i] = (group){next[0][i], i + 1 < DIGITS ? next[0][i + 1] : from.end, to.keys, to.values};
+#pragma omp parallel for if (pieces > 1)
+  for (uint64_t piece = 0; piece < pieces; piece++)
+    move_by_digit(order, digit, piece_of(from, piece), next[piece], to);
   free(next);
+}
+
+/* A pass over much memory is slow, so a large group is split by its highest digit until the parts
+ * fit in the cache. */
+// NOLINTNEXTLINE(misc-no-recursion): it is at most as deep as there are digits
+static void sort_group(const sort_plan *plan, group from, uint32_t digits) {
+  const uint64_t n = from.end - from.begin;
+  if (n <= IN_CACHE || digits == 0) {
+    sort_small(plan, from, digits);
+    return;
+  }
+  group parts[DIGITS];
+  split(plan->order, plan->digits[digits - 1], from, plan->sides[(digits - 1) % 2], parts);
+  /* A part with a large share of the keys gets all the threads, and any other gets one. */
+  const uint64_t large = max_u64(n / 32, PIECE);
+  for (size_t i = 0; i < DIGITS; i++)
+    if (parts[i].end - parts[i].begin > large)
+      sort_group(plan, parts[i], digits - 1);
+#pragma omp parallel for schedule(dynamic)
+  for (size_t i = 0; i < DIGITS; i++)
+    if (parts[i].end - parts[i].begin <= large)
+      sort_group(plan, parts[i], digits - 1);
 }
 
 /* The bits in which some keys' places differ. */
@@ -75,34 +153,25 @@ static uint64_t varying_bits(key_order order, const void *keys, uint64_t n) {
 }
 
 void sort_ex_reference(const wm_sort_ex_args *args) {
-  const key_order order = order_for(args);
-  const uint64_t varying = varying_bits(order, args->keys, args->n);
-  uint32_t shifts[64 / BITS] = {0};
-  uint32_t passes = 0;
-  for (uint64_t left = varying; left; passes++) {
-    shifts[passes] = (uint32_t)__builtin_ctzll(left);
-    left &= ~((uint64_t)(DIGITS - 1) << shifts[passes]);
+  sort_plan plan = {.order = order_for(args)};
+  const uint64_t varying = varying_bits(plan.order, args->keys, args->n);
+  uint32_t digits = 0;
+  for (uint64_t left = varying; left; digits++) {
+    const uint32_t shift = (uint32_t)__builtin_ctzll(left);
+    plan.digits[digits] = (digit_bits){shift, varying >> shift & (DIGITS - 1)};
+    left &= ~((uint64_t)(DIGITS - 1) << shift);
   }
-  passes = passes ? passes : 1; /* which copies */
+  digits = digits ? digits : 1; /* which copies */
 
   const bool has_values = args->value_kind != WM_VALUES_NONE;
-  const uint64_t spare = passes > 1 ? args->n : 0;
-  const pairs sides[] = {{args->sorted_keys, has_values ? args->sorted_values : NULL},
-                         {allocate_large(spare, wm_type_bytes(args->type)),
-                          has_values ? allocate_large(spare, sizeof(uint32_t)) : NULL}};
-  pass_source from = {.n = args->n,
-                      .keys = args->keys,
-                      .values = args->value_kind == WM_VALUES_U32 ? args->values : NULL};
-  for (uint32_t pass = 0; pass < passes; pass++) {
-    const pairs to = sides[(passes - 1 - pass) % 2];
-    from.shift = shifts[pass];
-    from.mask = varying >> shifts[pass] & (DIGITS - 1);
-    sort_pass(order, from, to);
-    from.keys = to.keys;
-    from.values = to.values;
-  }
-  free(sides[1].keys);
-  free(sides[1].values);
+  const uint64_t spare = digits > 1 ? args->n : 0;
+  plan.sides[0] = (pairs){args->sorted_keys, has_values ? args->sorted_values : NULL};
+  plan.sides[1] = (pairs){allocate_large(spare, wm_type_bytes(args->type)),
+                          has_values ? allocate_large(spare, sizeof(uint32_t)) : NULL};
+  const uint32_t *const values = args->value_kind == WM_VALUES_U32 ? args->values : NULL;
+  sort_group(&plan, (group){0, args->n, args->keys, values}, digits);
+  free(plan.sides[1].keys);
+  free(plan.sides[1].values);
 }
 
 void sort_reference(const wm_sort_args *args) {

@@ -105,6 +105,31 @@ TEST(sort_matches_qsort) {
     assert_true(sorted_ranks[i] == (uint32_t)packed[i] && sorted_keys[i] == keys[sorted_ranks[i]]);
 }
 
+/* Most keys share their high bytes, so groups are split again and again, beside parts that are
+ * small or empty. An odd and an even number of digits end on different sides. */
+TEST(sort_splits_crowded_groups_stably) {
+  enum { COUNT = 400009 };
+  uint64_t *const keys = ARRAY(uint64_t, COUNT), *const sorted = ARRAY(uint64_t, COUNT);
+  uint64_t *const packed = ARRAY(uint64_t, COUNT);
+  uint32_t *const ranks = ARRAY(uint32_t, COUNT);
+  for (uint32_t bits = 0; bits <= 40; bits += 8) {
+    for (uint32_t i = 0; i < COUNT; i++) {
+      const uint32_t width = i % 16 == 0 || bits == 0 ? bits : 1;
+      keys[i] = wm_random(bits, i) & (((uint64_t)1 << width) - 1);
+      packed[i] = keys[i] << 20 | i;
+    }
+    qsort(packed, COUNT, sizeof *packed, ascending);
+    sort_ex_reference(&(wm_sort_ex_args){.type = WM_U64,
+                                         .value_kind = WM_VALUES_RANKS,
+                                         .n = COUNT,
+                                         .keys = keys,
+                                         .sorted_keys = sorted,
+                                         .sorted_values = ranks});
+    for (uint32_t i = 0; i < COUNT; i++)
+      assert_true((sorted[i] << 20 | ranks[i]) == packed[i]);
+  }
+}
+
 TEST(warp_operations_match_hand_results) {
   float in[32][4], out[32][4];
   uint32_t sources[32], mask = 0x00FFFF00, lane_bits = 0;
@@ -372,9 +397,10 @@ TEST(the_zero_matrix_is_counted_exactly_for_the_smallest_limits) {
 
 RUN_TESTS(T(scan_matches_closed_forms), T(scan_keeps_outputs_before_an_infinity),
           T(bounds_ignore_nan_unless_it_is_all_there_is), T(compact_matches_a_loop),
-          T(segsum_matches_a_loop), T(sort_matches_qsort), T(warp_operations_match_hand_results),
-          T(contacts_match_brute_force), T(neighbors_match_brute_force),
-          T(lattice_distances_match_brute_force), T(eigenvalues_match_closed_forms_at_any_scale),
+          T(segsum_matches_a_loop), T(sort_matches_qsort), T(sort_splits_crowded_groups_stably),
+          T(warp_operations_match_hand_results), T(contacts_match_brute_force),
+          T(neighbors_match_brute_force), T(lattice_distances_match_brute_force),
+          T(eigenvalues_match_closed_forms_at_any_scale),
           T(a_range_of_values_is_open_below_and_closed_above),
           T(extended_counts_tell_apart_shifts_that_differ_in_the_ninetieth_bit),
           T(the_zero_matrix_is_counted_exactly_for_the_smallest_limits))
