@@ -86,8 +86,8 @@ template <typename Use> cudaError_t with_key_type(wm_type type, Use use) {
   }
 }
 
-// Each family's cub.cuh defines its own. They are slow to compile, so each type has a file to
-// itself.
+// Each family's cub.cuh defines its own. They are slow to compile, so the types are spread over
+// several files.
 template <typename Args>
 using TypedSort = cudaError_t(const Args &args, SortMethod method, void *workspace, size_t &bytes,
                               cudaStream_t stream);
