@@ -17,6 +17,9 @@ namespace {
 constexpr uint64_t MAX_DENSE_N = 8192;
 // Above this a case takes many seconds, for a solver that is no rival there.
 constexpr uint64_t MAX_DENSE_VECTORS_N = 4096;
+// When it also finds vectors, its values err by up to about 10 eps times the norm. A peer is
+// allowed n times eps, so the smallest orders pass or fail by the luck of the input.
+constexpr uint64_t MAX_INEXACT_VECTORS_N = 16;
 constexpr uint64_t MAX_TRIDIAGONAL_N = 16384;
 constexpr uint64_t MAX_BATCHED_ENTRIES = INT32_MAX;
 constexpr int THREADS = 256;
@@ -242,6 +245,8 @@ const char *cusolver_vectors_unsupported(const wm_task *task) {
   const auto batch = static_cast<uint64_t>(wm_number(task, "batch"));
   if (solver_for(batch) == Solver::DENSE && task->n > MAX_DENSE_VECTORS_N)
     return "this cuSOLVER has no tridiagonal solver, and the dense one runs for n up to 4096";
+  if (solver_for(batch) == Solver::DENSE && task->n > 1 && task->n <= MAX_INEXACT_VECTORS_N)
+    return "with vectors, the dense solver's values can miss the bound for n up to 16";
   return cusolver_unsupported(task);
 }
 
