@@ -5,7 +5,7 @@ TESTS := $(patsubst tests/%,$(BUILD)/tests/%,$(basename $(TEST_SOURCES)))
 TEST_PLUGINS := $(addprefix $(BUILD)/tests/,host_faults.so plugin-1.so stencil.so tunable.so contract.so \
   host_hazards.so shaped.so knobs.so sort_mistakes.so replayed.so mock_nvml.so \
   $(foreach variant,version symbol duplicate family name exits aborts unsized takes,malformed-$(variant).so) \
-  $(if $(NVCC),device_faults.so my_scan.so stencil-gpu.so transpose-gpu.so tunable-gpu.so \
+  $(if $(NVCC),device_faults.so my_scan.so my_scan.fatbin stencil-gpu.so transpose-gpu.so tunable-gpu.so \
   own_library.so own_library-linked.so device_hazards.so \
   contact_loop tile_list lowest_eigenvalues lanczos_modes lennard_jones skin.so))
 HOST_MUTANTS := $(patsubst tests/%.c,$(BUILD)/tests/%.so,$(wildcard tests/mutants/*.c))
@@ -50,6 +50,8 @@ $(BUILD)/tests/%.so: tests/plugins/%.cu $(HEADERS)
 	$(cuda_plugin)
 $(BUILD)/tests/%.so: examples/%.cu $(HEADERS)
 	$(cuda_plugin)
+$(BUILD)/tests/%.fatbin: examples/%.cu $(HEADERS)
+	$(call say,NVCC  $@) $(NVCC) $(CUDA_OPTIONS) -fatbin -Iinclude $< -o $@
 $(BUILD)/tests/softmax.so: examples/softmax.cu $(HEADERS)
 	$(cuda_plugin) -Xcompiler -fopenmp
 $(BUILD)/tests/gemm.so: examples/gemm.cu $(HEADERS)
