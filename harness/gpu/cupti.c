@@ -15,7 +15,7 @@ typedef CUpti_ActivityKernel9 kernel_record;
 enum { BUFFER_BYTES = 1 << 20 };
 /* How long a chained launch waits changes by several microseconds from call to call. */
 enum { MAX_TRACED_CALLS = 40 };
-static const double TRACING_BUDGET_S = 0.05;
+static const double TRACING_BUDGET_S = 0.02;
 
 static const CUpti_ActivityKind KINDS[] = {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
                                            CUPTI_ACTIVITY_KIND_RUNTIME, CUPTI_ACTIVITY_KIND_DRIVER};
