@@ -1,5 +1,6 @@
 /* Going through the plan, once for each round, with one worker or with several side by side. Each
  * worker is driven by a thread of its own, which is called a lane. */
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,7 +23,7 @@ typedef struct {
   bool *due; /* by position: the case has yet to run in this round */
   input_cases *inputs;
   size_t input_count;
-  size_t stride; /* from one input to the next that is taken */
+  size_t *order; /* in which the inputs are taken */
   size_t taken;
   size_t done;
   progress shown;
@@ -114,6 +115,7 @@ static bool share_input(const case_spec *a, const case_spec *b) {
 static void list_inputs(round_state *round) {
   const plan *const cases = &round->work->cases;
   round->inputs = allocate(cases->count, sizeof *round->inputs);
+  round->order = allocate(cases->count, sizeof *round->order);
   for (size_t position = 0; position < cases->count; position++) {
     if (position == 0 || !share_input(&cases->cases[position - 1], &cases->cases[position]))
       round->inputs[round->input_count++].begin = position;
@@ -126,8 +128,7 @@ static const input_cases *take_input(round_state *round) {
   session_lock(round->work);
   const size_t turn = round->taken++;
   session_unlock(round->work);
-  return turn < round->input_count ? &round->inputs[turn * round->stride % round->input_count]
-                                   : NULL;
+  return turn < round->input_count ? &round->inputs[round->order[turn]] : NULL;
 }
 
 /* A worker that cannot be started beside the others, as on a card in exclusive mode, leaves its
@@ -168,14 +169,50 @@ static void *run_extra_lane(void *argument) {
 
 /* ---- A round ---- */
 
-/* Some stretches of a plan wait for the card and others for the CPU. Jumping through it by a prime,
- * which is above any number of inputs and so visits them all, keeps both busy. */
-enum { MIXING_STRIDE = 1618033999 };
+static void order_as_planned(round_state *round) {
+  for (size_t i = 0; i < round->input_count; i++)
+    round->order[i] = i;
+  round->taken = 0;
+}
+
+/* Marks the inputs that are more than half the size of the largest in their stretch of the plan,
+ * which is the inputs of one family that follow each other. */
+static void mark_largest(const round_state *round, bool *is_largest) {
+  const case_spec *const cases = round->work->cases.cases;
+  for (size_t first = 0, end = 0; first < round->input_count; first = end) {
+    const family_entry *const family = cases[round->inputs[first].begin].family;
+    double largest = 0;
+    for (; end < round->input_count && cases[round->inputs[end].begin].family == family; end++)
+      largest = fmax(largest, volume_of(&cases[round->inputs[end].begin]));
+    for (size_t i = first; i < end; i++)
+      is_largest[i] = 2 * volume_of(&cases[round->inputs[i].begin]) > largest;
+  }
+}
+
+/* A family's largest inputs can keep a lane's few cores busy for a minute, so they start first and
+ * do not hold up the end. Of the rest, some stretches wait for the card and others for the CPU.
+ * Jumping through them by a prime, which is above any number of inputs and so visits them all,
+ * keeps both busy. */
+static void order_for_lanes(round_state *round) {
+  enum { MIXING_STRIDE = 1618033999 };
+  bool *const is_largest = allocate(round->input_count, sizeof *is_largest);
+  mark_largest(round, is_largest);
+  size_t count = 0;
+  for (size_t i = 0; i < round->input_count; i++)
+    if (is_largest[i])
+      round->order[count++] = i;
+  for (size_t turn = 0; turn < round->input_count; turn++) {
+    const size_t i = turn * MIXING_STRIDE % round->input_count;
+    if (!is_largest[i])
+      round->order[count++] = i;
+  }
+  round->taken = 0;
+  free(is_largest);
+}
 
 static void run_side_by_side(round_state *round, uint32_t jobs) {
   session *const work = round->work;
-  round->stride = MIXING_STRIDE;
-  round->taken = 0;
+  order_for_lanes(round);
   /* Rounded down, since idle OpenMP threads spin, and too many of them would stall each other. */
   const uint32_t threads = (uint32_t)max_u64((uint64_t)work->log.header.run.cpu_threads / jobs, 1);
   lane *const lanes = allocate(jobs, sizeof *lanes);
@@ -227,12 +264,12 @@ static void run_rounds(session *self, const bool *wanted, size_t rounds) {
     round.done = (number + 1) * chosen - mark_due(self, wanted, round.due);
     if (jobs > 1)
       run_side_by_side(&round, jobs);
-    round.stride = 1;
-    round.taken = 0;
+    order_as_planned(&round);
     run_lane(&(lane){.round = &round, .worker = &self->worker});
     remote_rest(&self->worker);
   }
   progress_clear(&round.shown);
+  free(round.order);
   free(round.inputs);
   free(round.due);
 }
