@@ -139,6 +139,12 @@ gpu_state gpu_open(int device, bool capturing, const gpu_api **api, wm_error *er
   *api = NULL;
   int count = 0;
   int driver = 0;
+  /* Starting the driver takes a while, and holds up other processes, even if it may use no card. */
+  const char *const visible = getenv("CUDA_VISIBLE_DEVICES");
+  if (visible && !*visible) {
+    wm_fail(error, "no GPU: CUDA_VISIBLE_DEVICES is empty");
+    return GPU_ABSENT;
+  }
   if (capturing)
     capture_open();
   const cudaError_t found = cudaGetDeviceCount(&count);
