@@ -15,7 +15,7 @@ typedef CUpti_ActivityKernel9 kernel_record;
 enum { BUFFER_BYTES = 1 << 20 };
 /* How long a chained launch waits changes by several microseconds from call to call. */
 enum { MAX_TRACED_CALLS = 40 };
-static const double TRACING_BUDGET_S = 0.02;
+static const double TRACING_BUDGET_S = 0.05;
 
 static const CUpti_ActivityKind KINDS[] = {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
                                            CUPTI_ACTIVITY_KIND_RUNTIME, CUPTI_ACTIVITY_KIND_DRIVER};
@@ -35,6 +35,7 @@ static struct {
 #define DECLARE(name) __typeof__(name) *(name);
   CUPTI_FUNCTIONS(DECLARE)
   bool loaded;
+  bool has_traced;
   CUpti_SubscriberHandle subscriber;
   wm_error why_not;
 } cupti;
@@ -205,9 +206,14 @@ static trace_window trace_call(const job *work, bool cold) {
 
 /* Returns the number of windows. It stops at a wrong output, which the job has then reported. */
 static size_t trace_calls(const job *work, bool cold, trace_window windows[MAX_TRACED_CALLS]) {
-  trace_call(work, cold); /* this one pays for CUPTI's own set-up */
-  const double until_s = now_s() + TRACING_BUDGET_S;
-  size_t count = 0;
+  /* The first call pays for CUPTI's own set-up and is left out, unless it is too long to show that.
+   */
+  const double start_s = now_s();
+  windows[0] = trace_call(work, cold);
+  const bool is_long = cupti.has_traced && now_s() - start_s > LONG_CALL_S;
+  cupti.has_traced = true;
+  const double until_s = is_long ? start_s : now_s() + TRACING_BUDGET_S;
+  size_t count = is_long ? 1 : 0;
   while (work->check(work->context) && count < MAX_TRACED_CALLS &&
          (count == 0 || now_s() < until_s))
     windows[count++] = trace_call(work, cold);

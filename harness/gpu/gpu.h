@@ -8,6 +8,9 @@
 #include "harness/memory/space.h"
 #include "harness/results/result.h"
 
+/* A call this long is not changed by what went just before it, so it is not repeated to warm up. */
+static const double LONG_CALL_S = 0.1;
+
 /* One call of an implementation. */
 typedef struct {
   /* Queues the poisoning of outputs and the restoring of in-out buffers. */

@@ -76,7 +76,12 @@ static bool repeat_call(trial *self, const char *stage, bool last, sample *taken
   return trial_settle(self) && verify_repeat(self, last);
 }
 
-static bool warm_up(trial *self) {
+static void add_sample(samples *taken, sample one) {
+  taken->us[taken->count] = one.us;
+  taken->enqueue_us[taken->count++] = one.enqueue_us;
+}
+
+static bool warm_up(trial *self, samples *taken) {
   double times_us[MAX_WARM_UP_CALLS];
   size_t count = 0;
   /* The first call has warmed a CPU. A card has idled since, so it gets at least one more. */
@@ -86,6 +91,12 @@ static bool warm_up(trial *self) {
     if (!repeat_call(self, "warm-up", false, &one))
       return false;
     times_us[count++] = one.us;
+    /* The first call and the probe of its streams have warmed the card for one so long. */
+    if (self->gpu && !one.gate_gave_up && one.us > LONG_CALL_S * 1e6) {
+      add_sample(taken, one);
+      taken->spent_s += one.us / 1e6;
+      break;
+    }
   }
   return true;
 }
@@ -101,7 +112,7 @@ static bool sample_round(trial *self, samples *taken) {
   const card_state before = self->gpu ? self->gpu->state() : (card_state){0};
   int retries = 0;
   *taken = (samples){.tick_us = tick_us};
-  if (!warm_up(self))
+  if (!warm_up(self, taken))
     return false;
   for (bool last = false; !last;) {
     trial_stage(self, "sample");
@@ -111,8 +122,7 @@ static bool sample_round(trial *self, samples *taken) {
     if (!trial_settle(self))
       return false;
     if (!one.gate_gave_up) {
-      taken->us[taken->count] = one.us;
-      taken->enqueue_us[taken->count++] = one.enqueue_us;
+      add_sample(taken, one);
       last =
           enough_samples(taken->us, taken->count, taken->spent_s, tick_us) || is_slow(self, taken);
     } else if (++retries == MAX_GATE_RETRIES) {
