@@ -26,16 +26,20 @@ run_one() {
   echo "$1 took $(($(date +%s) - start)) s." >>"$scratch/$1.log"
   flock "$scratch" grep -v '^\[ RUN  ' "$scratch/$1.log"
 }
-# These compare times or count bytes, so each has the machine to itself.
-runs_alone() {
-  case $1 in */test_profile | */test_counters | */test_tutorial) true ;; *) false ;; esac
+# Most programs run in the first stage. Those of the second need an idle card, or calls that end
+# within seconds. The tutorial compares times on the CPU too.
+stage_of() {
+  case $1 in
+  */test_idle_card | */test_counters) echo 2 ;;
+  */test_tutorial) echo 3 ;;
+  *) echo 1 ;;
+  esac
 }
-for program; do
-  runs_alone "$program" || run_one "$(basename "$program")" &
-done
-wait
-for program; do
-  if runs_alone "$program"; then run_one "$(basename "$program")"; fi
+for stage in 1 2 3; do
+  for program; do
+    [ "$(stage_of "$program")" != "$stage" ] || run_one "$(basename "$program")" &
+  done
+  wait
 done
 
 passed=0 failed=0 skipped=0

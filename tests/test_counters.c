@@ -1,6 +1,5 @@
 /* Hardware counters. Without a GPU, CPU cases are given launches, and a script stands in for ncu.
- * tests/run.sh runs this program alone, since other work on the card would be counted too.
- */
+ * test_idle_card.c has the real one. */
 #include <unistd.h>
 
 #include "harness/export/counters.h"
@@ -72,6 +71,7 @@ static void give_launches(result_case *result) {
 }
 
 static session *run_cases(const char *impls, const char *sizes) {
+  setenv("CUDA_VISIBLE_DEVICES", "", 1);
   static char program[] = "warpmark";
   static char *const COMMAND_LINE[] = {program, NULL};
   const char **const words = ARRAY(const char *, 5);
@@ -340,42 +340,6 @@ TEST(csv_has_the_counters_as_text) {
   assert_contains(on_cpu(0, "export odd.json --format csv").printed, ",\"a,b\",");
 }
 
-/* ---- On a card, with the real ncu ---- */
-
-static outcome count_on_gpu(const char *selection) {
-  shell("rm -f bin/ncu");
-  const outcome ran = on_gpu(0, "run %s --counters -o result.json", selection);
-  if (strstr(ran.printed, "cannot run ncu") || strstr(ran.printed, "ERR_NVGPUCTRPERM"))
-    skip();
-  FOR_EACH_CASE (item, ran)
-    if (at(item, "counter_error"))
-      fail_msg("%s: %s", text_at(item, "id"), text_at(item, "counter_error"));
-  return ran;
-}
-
-/* A stencil without neighbours is a copy. */
-TEST(a_large_copy_moves_its_bytes_through_dram) {
-  const outcome ran = count_on_gpu(
-      "--plugin $BUILD/tests/stencil-gpu.so -f stencil -i naive -a radius=0 -a n=2^28");
-  const double least_bytes = 2 * 0x1p28 * sizeof(float);
-  assert_near(number_at(ran.json, "cases.0.kernels.0.counters.dram_bytes"), least_bytes,
-              0.05 * least_bytes);
-}
-
-/* Its launches overlap, and it keeps state in its workspace from step to step. */
-TEST(a_pipeline_is_counted_launch_by_launch) {
-  const outcome ran = count_on_gpu("-f contacts -i tuned -a n=2^17,2^20");
-  size_t count = 0;
-  FOR_EACH_CASE (item, ran)
-    for (const cJSON *launch = at(item, "kernels.0"); launch; launch = launch->next, count++) {
-      const double achieved = number_at(launch, "counters.achieved_occupancy");
-      assert_true(achieved > 0 && achieved <= number_at(launch, "occupancy") + 0.1);
-      assert_non_null(at(launch, "counters.busiest_unit"));
-      assert_non_null(at(launch, "counters.stall_reason"));
-    }
-  assert_true(count > 4);
-}
-
 RUN_TESTS(T(each_launch_gets_its_own_counters), T(a_figure_that_the_card_lacks_is_left_out),
           T(a_quote_in_a_range_does_not_shift_the_columns),
           T(other_launches_than_the_timed_ones_are_refused),
@@ -386,5 +350,4 @@ RUN_TESTS(T(each_launch_gets_its_own_counters), T(a_figure_that_the_card_lacks_i
           T(cases_that_cannot_be_counted_start_no_worker),
           T(the_quick_pass_takes_one_large_featured_case),
           T(a_run_without_a_gpu_passes_and_has_no_counters),
-          T(compare_names_the_counters_that_moved), T(csv_has_the_counters_as_text),
-          T(a_large_copy_moves_its_bytes_through_dram), T(a_pipeline_is_counted_launch_by_launch))
+          T(compare_names_the_counters_that_moved), T(csv_has_the_counters_as_text))

@@ -3,20 +3,6 @@
 
 #define FAULTS "--plugin \"$BUILD/tests/device_faults.so\" -f scan -a type=u32"
 
-/* The check suite stops short of the sizes at which these take their last tile shapes. */
-TEST(the_largest_tiles_pass) {
-  const outcome ran =
-      on_gpu(0, "check smoke -f sort,contacts -i tuned -a n=10500007 -a offset=1 -o result.json");
-  assert_int_equal(count_cases(ran, "/tuned/", "pass"), 3);
-}
-
-TEST(scans_count_past_31_and_32_bits) {
-  const outcome ran = on_gpu(0, "check large -f scan -i classic,tuned -o result.json");
-  if (count_cases(ran, "", "skip")) /* the card or the host is too small */
-    skip();
-  assert_int_equal(count_cases(ran, "n=4294979641", "pass"), 2);
-}
-
 /* One of CUB's two segmented sorts waits for its stream, and where they are about as fast, each
  * round may choose another. The result must then say that it left a round out. */
 static void assert_timed_in_two_rounds(const cJSON *item) {
@@ -128,9 +114,9 @@ TEST(a_bad_device_or_a_case_too_large_is_reported) {
   assert_contains(on_gpu(0, "check smoke -f scan -i tuned -a n=2^37").printed, "of device memory");
 }
 
-RUN_TESTS(T(scans_count_past_31_and_32_bits), T(a_run_records_times_launches_ranges_and_ceilings),
+RUN_TESTS(T(a_run_records_times_launches_ranges_and_ceilings),
           T(a_launch_of_known_shape_is_recorded_as_it_is),
           T(each_planted_fault_is_caught_on_the_device),
           T(a_sticky_error_or_stuck_kernel_costs_that_case_alone), T(the_examples_pass),
-          T(the_library_examples_print_their_known_answers), T(the_largest_tiles_pass),
-          T(calibrate_reports_three_durations), T(a_bad_device_or_a_case_too_large_is_reported))
+          T(the_library_examples_print_their_known_answers), T(calibrate_reports_three_durations),
+          T(a_bad_device_or_a_case_too_large_is_reported))

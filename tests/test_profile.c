@@ -1,25 +1,5 @@
-/* Nsight Systems. tests/run.sh runs this program last and alone, since it compares times. */
-#include "harness/run/nsys.h"
-#include "tests/common.h"
-
-static const char *need_nsys(void) {
-  wm_error error;
-  need_gpu();
-  char *const nsys = find_nsys(NULL, &error);
-  if (!nsys)
-    skip();
-  return kept(nsys);
-}
-
-static double sum_of(const profile_sums *sums, const char *range, double *launches) {
-  for (size_t i = 0; i < sums->count; i++)
-    if (strcmp(sums->ranges[i].name, range) == 0) {
-      *launches = sums->ranges[i].launches;
-      return sums->ranges[i].us;
-    }
-  fail_msg("nsys has no range %s", range);
-  return 0;
-}
+/* Nsight Systems. test_idle_card.c compares its times with ours. */
+#include "tests/nsys.h"
 
 TEST(a_missing_nsys_exits_4_and_says_how_to_get_it) {
   assert_contains(on_cpu(4, "profile --nsys ./nowhere").printed, "Install Nsight Systems");
@@ -90,12 +70,6 @@ TEST(profile_captures_three_calls_of_a_case) {
   sums_free(&sums);
 }
 
-static void write_pipelines(void) {
-  write_file("pipelines.json", "{\"sweeps\":[{\"family\":\"contacts\",\"axes\":{\"n\":\"2^22\"}},"
-                               "{\"family\":\"neighbors\",\"axes\":{\"n\":1e6}},{\"family\":"
-                               "\"eigen\",\"axes\":{\"n\":8192}}]}");
-}
-
 TEST(plain_nsys_shows_cases_stages_and_phases) {
   const char *const nsys = need_nsys();
   write_pipelines();
@@ -120,35 +94,6 @@ TEST(plain_nsys_shows_cases_stages_and_phases) {
   sums_free(&sums);
 }
 
-/* A plain capture would not do: it also holds a pipeline's earlier steps, which do other work. A
- * chained launch's time varies by more than the tolerance, so three calls would not do either. */
-TEST(range_times_agree_with_nsys) {
-  enum { CALLS = 100 };
-  const char *const nsys = need_nsys();
-  write_pipelines();
-  const outcome ours = on_gpu(0, "run pipelines.json -i tuned -o result.json");
-  on_gpu(0, "profile pipelines.json -i tuned --calls %d -o theirs", CALLS);
-  size_t number = 0, compared = 0, apart = 0;
-  FOR_EACH_CASE (item, ours) {
-    profile_sums sums;
-    wm_error error;
-    double launches = 0;
-    assert_true(nsys_sums(nsys, TEXT("theirs.%zu.nsys-rep", ++number), "sample", &sums, &error));
-    sum_of(&sums, text_at(item, "id"), &launches);
-    for (const cJSON *range = at(item, "ranges.0"); range; range = range->next, compared++) {
-      const double us = sum_of(&sums, text_at(range, "name"), &launches) / CALLS,
-                   own = number_at(range, "gpu_us");
-      print_message("%-18s %8.1f µs, nsys %8.1f\n", text_at(range, "name"), own, us);
-      assert_near(launches, CALLS * number_at(range, "launches"), 0);
-      apart += fabs(own - us) <= fmax(0.05 * us, 2) ? 0 : 1;
-    }
-    sums_free(&sums);
-  }
-  assert_in_range(compared, 12, 20);
-  assert_int_equal(apart, 0);
-}
-
 RUN_TESTS(T(a_missing_nsys_exits_4_and_says_how_to_get_it), T(statistics_are_summed_by_range),
           T(an_older_nsys_is_asked_by_the_older_name), T(a_lone_report_has_no_number),
-          T(profile_captures_three_calls_of_a_case), T(plain_nsys_shows_cases_stages_and_phases),
-          T(range_times_agree_with_nsys))
+          T(profile_captures_three_calls_of_a_case), T(plain_nsys_shows_cases_stages_and_phases))
