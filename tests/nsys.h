@@ -24,10 +24,4 @@ static inline double sum_of(const profile_sums *sums, const char *range, double 
   return 0;
 }
 
-static inline void write_pipelines(void) {
-  write_file("pipelines.json", "{\"sweeps\":[{\"family\":\"contacts\",\"axes\":{\"n\":\"2^22\"}},"
-                               "{\"family\":\"neighbors\",\"axes\":{\"n\":1e6}},{\"family\":"
-                               "\"eigen\",\"axes\":{\"n\":8192}}]}");
-}
-
 #endif

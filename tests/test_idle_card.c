@@ -1,4 +1,4 @@
-/* The tests that count bytes or compare times on a card. tests/run.sh lets nothing else use the
+/* The tests with a real profiler that need a quiet machine. tests/run.sh lets nothing else use the
  * card meanwhile. */
 #include "tests/nsys.h"
 
@@ -39,6 +39,37 @@ TEST(a_pipeline_is_counted_launch_by_launch) {
 
 /* ---- Nsight Systems ---- */
 
+static void write_pipelines(void) {
+  write_file("pipelines.json", "{\"sweeps\":[{\"family\":\"contacts\",\"axes\":{\"n\":\"2^22\"}},"
+                               "{\"family\":\"neighbors\",\"axes\":{\"n\":1e6}},{\"family\":"
+                               "\"eigen\",\"axes\":{\"n\":8192}}]}");
+}
+
+TEST(plain_nsys_shows_cases_stages_and_phases) {
+  const char *const nsys = need_nsys();
+  write_pipelines();
+  const outcome ran =
+      shell("'%s' profile -o plain warpmark run pipelines.json -i tuned -o result.json", nsys);
+  assert_string_equal(text_at(ran.json, "run.profiler"), "Nsight Systems");
+  assert_int_equal(count_cases(ran, "/tuned/", "pass"), 3);
+  assert_string_equal(text_at(ran.json, "cases.0.time.method"), "ungated");
+  profile_sums sums;
+  wm_error error;
+  double in_cases = 0, in_warm_up = 0, in_samples = 0, in_phase = 0;
+  if (!nsys_sums(nsys, "plain.nsys-rep", "sample", &sums, &error))
+    fail_msg("%s\nThe capture had printed:\n%s", error.text, ran.printed);
+  FOR_EACH_CASE (item, ran) {
+    double launches = 0;
+    sum_of(&sums, text_at(item, "id"), &launches);
+    in_cases += launches;
+  }
+  sum_of(&sums, "warm-up", &in_warm_up);
+  sum_of(&sums, "sample", &in_samples);
+  sum_of(&sums, "eigen.grid", &in_phase);
+  assert_true(in_phase > 0 && in_cases >= in_warm_up + in_samples);
+  sums_free(&sums);
+}
+
 /* A plain capture would not do: it also holds a pipeline's earlier steps, which do other work. A
  * chained launch's time varies by more than the tolerance, so three calls would not do either. */
 TEST(range_times_agree_with_nsys) {
@@ -68,4 +99,4 @@ TEST(range_times_agree_with_nsys) {
 }
 
 RUN_TESTS(T(a_large_copy_moves_its_bytes_through_dram), T(a_pipeline_is_counted_launch_by_launch),
-          T(range_times_agree_with_nsys))
+          T(plain_nsys_shows_cases_stages_and_phases), T(range_times_agree_with_nsys))

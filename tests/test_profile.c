@@ -1,4 +1,4 @@
-/* Nsight Systems. test_idle_card.c compares its times with ours. */
+/* Nsight Systems. test_idle_card.c has the tests that need a quiet machine. */
 #include "tests/nsys.h"
 
 TEST(a_missing_nsys_exits_4_and_says_how_to_get_it) {
@@ -70,30 +70,6 @@ TEST(profile_captures_three_calls_of_a_case) {
   sums_free(&sums);
 }
 
-TEST(plain_nsys_shows_cases_stages_and_phases) {
-  const char *const nsys = need_nsys();
-  write_pipelines();
-  const outcome ran =
-      shell("'%s' profile -o plain warpmark run pipelines.json -i tuned -o result.json", nsys);
-  assert_string_equal(text_at(ran.json, "run.profiler"), "Nsight Systems");
-  assert_int_equal(count_cases(ran, "/tuned/", "pass"), 3);
-  assert_string_equal(text_at(ran.json, "cases.0.time.method"), "ungated");
-  profile_sums sums;
-  wm_error error;
-  double in_cases = 0, in_warm_up = 0, in_samples = 0, in_phase = 0;
-  assert_true(nsys_sums(nsys, "plain.nsys-rep", "sample", &sums, &error));
-  FOR_EACH_CASE (item, ran) {
-    double launches = 0;
-    sum_of(&sums, text_at(item, "id"), &launches);
-    in_cases += launches;
-  }
-  sum_of(&sums, "warm-up", &in_warm_up);
-  sum_of(&sums, "sample", &in_samples);
-  sum_of(&sums, "eigen.grid", &in_phase);
-  assert_true(in_phase > 0 && in_cases >= in_warm_up + in_samples);
-  sums_free(&sums);
-}
-
 RUN_TESTS(T(a_missing_nsys_exits_4_and_says_how_to_get_it), T(statistics_are_summed_by_range),
           T(an_older_nsys_is_asked_by_the_older_name), T(a_lone_report_has_no_number),
-          T(profile_captures_three_calls_of_a_case), T(plain_nsys_shows_cases_stages_and_phases))
+          T(profile_captures_three_calls_of_a_case))
