@@ -12,7 +12,7 @@
 enum { LOOK_EVERY_US = 2000 };
 
 card_turns join_turns(const char *card, double patience_s) {
-  card_turns turns = {.name.sun_family = AF_UNIX, .patience_s = patience_s, .joined = true};
+  card_turns turns = {.name.sun_family = AF_UNIX, .patience_s = patience_s};
   /* After a zero byte, the name is in Linux's abstract namespace and leaves no file behind. */
   snprintf(turns.name.sun_path + 1, sizeof turns.name.sun_path - 1, "warpmark-turn-%u-%s",
            (unsigned)getuid(), card);
@@ -30,7 +30,8 @@ static bool bind_in_time(const card_turns *self, int holder) {
 }
 
 void take_turn(card_turns *self) {
-  if (!self->joined || self->held)
+  const bool has_joined = self->name.sun_family == AF_UNIX;
+  if (!has_joined || self->held)
     return;
   self->holder = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
   if (self->holder < 0)

@@ -12,7 +12,6 @@
 typedef struct {
   struct sockaddr_un name; /* whoever has bound a socket to it has the turn */
   double patience_s;
-  bool joined;
   bool held;
   bool gave_up; /* the latest wait ran out, so the holder may be stuck or suspended */
   int holder;   /* the socket, while the turn is held */
