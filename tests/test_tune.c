@@ -84,14 +84,23 @@ TEST(a_tuning_has_a_picture) {
   assert_contains(shell("cat tuned/negate_few.tuning.svg").printed, "way=1");
 }
 
+#define BEST_OF_MANY "{\"threads\":256,\"items\":6,\"stages\":3,\"vector\":1}"
+
 /* Only the best of its 630 valid settings is within 2% of the best. */
 TEST(a_search_finds_the_best_of_many_settings_with_a_quarter_of_the_tries) {
   on_cpu(0, "tune " KNOBS " -i many --best best.json");
   const cJSON *const found = at(read_best(), "cases.0");
-  assert_string_equal(kept(cJSON_PrintUnformatted(at(found, "config"))),
-                      "{\"threads\":256,\"items\":6,\"stages\":3,\"vector\":1}");
+  assert_string_equal(kept(cJSON_PrintUnformatted(at(found, "config"))), BEST_OF_MANY);
   assert_in_range(number_at(found, "tried"), 1, 630 / 4);
   assert_contains(on_cpu(0, "tune " KNOBS " -i many --budget 0.01").printed, "out of time");
+}
+
+TEST(one_disturbed_try_does_not_hide_the_best_setting) {
+  write_file("disturb", "");
+  on_cpu(0, "tune " KNOBS " -i many --knob threads=128,256 --knob items=5,6,7 --best best.json");
+  assert_int_equal(shell("test -e disturb").code, 1);
+  assert_string_equal(kept(cJSON_PrintUnformatted(at(read_best(), "cases.0.config"))),
+                      BEST_OF_MANY);
 }
 
 /* The seed chooses the best point. Two knobs trade against each other, a third has a bump on every
@@ -136,4 +145,5 @@ RUN_TESTS(T(a_knob_has_its_default_or_the_given_value), T(bad_knobs_are_refused)
           T(only_a_verified_setting_wins), T(a_limited_knob_cannot_win_with_its_default),
           T(a_tuning_has_a_picture),
           T(a_search_finds_the_best_of_many_settings_with_a_quarter_of_the_tries),
+          T(one_disturbed_try_does_not_hide_the_best_setting),
           T(the_search_comes_within_2_percent_on_many_landscapes))

@@ -100,6 +100,18 @@ static bool confirm_leader(const contest *self, const tuned_case *own) {
   return first;
 }
 
+/* One disturbed try can keep the best setting from the finals. The leader in its place is most
+ * likely next to it, so the leader's neighbours get a second try, with all its samples. */
+static void retry_neighbours(const contest *self, tuned_case *own, const search_state *search) {
+  size_t points[2 * WM_MAX_KNOBS];
+  const size_t count = neighbours_of_fastest(search, points);
+  for (size_t i = 0; i < count; i++) {
+    candidate *const tried = find_candidate(own, setting_at(self->group, points[i]));
+    if (tried)
+      tried->search_us = fmin(tried->search_us, time_setting(self, own, tried->setting, 0));
+  }
+}
+
 /* If the leaders are wrong at the edges, the search has been in the wrong valley, and goes on.
  * Returns the time that it took, without those checks. */
 static double search_case(const contest *self, tuned_case *own, bool exhaustive, double budget_s) {
@@ -120,6 +132,7 @@ static double search_case(const contest *self, tuned_case *own, bool exhaustive,
         search.visits[i].us = HUGE_VAL;
     search_extend(&search);
   }
+  retry_neighbours(self, own, &search);
   search_free(&search);
   return spent_s;
 }

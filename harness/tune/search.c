@@ -132,6 +132,20 @@ static bool next_to_fastest(search_state *self, size_t *point) {
   }
 }
 
+size_t neighbours_of_fastest(const search_state *self, size_t points[2 * WM_MAX_KNOBS]) {
+  const search_visit *fastest = NULL;
+  for (size_t i = 0; i < self->visit_count; i++)
+    if (!fastest || self->visits[i].us < fastest->us)
+      fastest = &self->visits[i];
+  size_t count = 0;
+  for (size_t i = 0; fastest && i < self->grid.rank; i++)
+    for (long sign = -1; sign <= 1; sign += 2) {
+      points[count] = fastest->point;
+      count += step(&self->grid, &points[count], i, sign);
+    }
+  return count;
+}
+
 /* ---- The search ---- */
 
 static size_t draw_point(search_state *self) {

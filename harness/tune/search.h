@@ -51,4 +51,7 @@ void search_rule_out(search_state *self);
 /* Allows as many visits again, after the leaders have turned out to be wrong. */
 void search_extend(search_state *self);
 
+/* The points that are one step from the fastest, along one dimension. Returns how many. */
+size_t neighbours_of_fastest(const search_state *self, size_t points[2 * WM_MAX_KNOBS]);
+
 #endif

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <time.h>
+#include <unistd.h>
 #include <warpmark/kit.h>
 #include <warpmark/knobs.h>
 
@@ -90,7 +91,17 @@ static const char *few_rule(const wm_task *task) {
 /* ---- 720 settings, of which 630 are valid. The best is 256, 6, 3 and 1, and the next is 3%
  * slower. ---- */
 
+/* A file named "disturb" spoils one try of the best setting: its calls until another setting runs.
+ */
+static bool is_disturbed(bool is_best) {
+  static bool disturbed;
+  disturbed = is_best && (disturbed || unlink("disturb") == 0);
+  return disturbed;
+}
+
 static int many(const wm_task *task) {
+  /* On a busy machine, reading the knobs can take longer than the 3%. */
+  const double start_us = clock_us();
   const int threads = wm_knob(task, "threads");
   const int items = wm_knob(task, "items");
   const double tile = fabs(log2(threads * items / 1536.0));
@@ -99,7 +110,8 @@ static int many(const wm_task *task) {
   const bool misfit = wm_knob(task, "vector") && items % 2;
   const double slowness = 1 + 0.2 * tile + 0.04 * block + 0.03 * stages +
                           (wm_knob(task, "vector") ? 0 : 0.1) + (misfit ? 0.4 : 0);
-  return negate_within(task, task->n, 200 * slowness);
+  const double us = is_disturbed(slowness == 1) ? 400 : 200 * slowness;
+  return negate_within(task, task->n, us - (clock_us() - start_us));
 }
 
 static const char *many_rule(const wm_task *task) {
