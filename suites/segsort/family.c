@@ -131,7 +131,7 @@ static size_t library_bytes(const wm_task *task) {
 }
 #endif
 
-/* cub.cuh says why it has only some forms. */
+/* forms.cuh says why it has only some forms. */
 static const char *cub_unsupported(const wm_task *task) {
   const bool ascending = wm_is(task, "order", "ascending");
   const bool built = wm_is(task, "values", "none") ? ascending && wm_is(task, "type", "u32")

@@ -86,16 +86,13 @@ template <typename Use> cudaError_t with_key_type(wm_type type, Use use) {
   }
 }
 
-// Each family's cub.cuh defines its own. They are slow to compile, so the types are spread over
-// several files.
 template <typename Args>
 using TypedSort = cudaError_t(const Args &args, SortMethod method, void *workspace, size_t &bytes,
                               cudaStream_t stream);
+
+// cub.cuh defines it. It is slow to compile, so the types are spread over several files.
 template <typename Key>
 cudaError_t cub_sort(const wm_sort_ex_args &args, SortMethod method, void *workspace, size_t &bytes,
                      cudaStream_t stream);
-template <typename Key>
-cudaError_t cub_segsort(const wm_segsort_args &args, SortMethod method, void *workspace,
-                        size_t &bytes, cudaStream_t stream);
 
 } // namespace wm
