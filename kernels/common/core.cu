@@ -1,4 +1,10 @@
+#include <nvtx3/nvToolsExt.h>
+
 #include "kernels/common/launch.cuh"
+
+wm::Range::Range(const char *name) { nvtxRangePushA(name); }
+
+wm::Range::~Range() { nvtxRangePop(); }
 
 thread_local wm::CallScope *wm::CallScope::outermost_ = nullptr;
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cuda_runtime.h>
-#include <nvtx3/nvToolsExt.h>
 
 #include "warpmark/core.h"
 
@@ -15,10 +14,10 @@ inline unsigned grid_for(uint64_t items, uint64_t per_block) {
   return items ? static_cast<unsigned>(ceil_div(items, per_block)) : 1;
 }
 
-// An NVTX range that lasts for the scope.
+// An NVTX range that lasts for the scope. NVTX's header is slow to compile, so only core.cu has it.
 struct Range {
-  explicit Range(const char *name) { nvtxRangePushA(name); }
-  ~Range() { nvtxRangePop(); }
+  explicit Range(const char *name);
+  ~Range();
   Range(const Range &) = delete;
   Range &operator=(const Range &) = delete;
 };
