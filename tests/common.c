@@ -59,9 +59,18 @@ const void *read_npy(const char *path, const char *header, size_t *bytes) {
   return file + start;
 }
 
+static bool test_uses_gpu;
+
+int begin_test(void **state __attribute__((unused))) {
+  test_uses_gpu = false;
+  return 0;
+}
+
 static outcome run_shell(const char *command) {
   unlink("result.json");
-  const int status = system(TEXT("(%s) >stdout.txt 2>stderr.txt", command)); // NOLINT(cert-env33-c)
+  const char *const hide_gpu = test_uses_gpu ? "" : "export CUDA_VISIBLE_DEVICES=; ";
+  // NOLINTNEXTLINE(cert-env33-c)
+  const int status = system(TEXT("%s(%s) >stdout.txt 2>stderr.txt", hide_gpu, command));
   outcome ran = {WIFEXITED(status) ? WEXITSTATUS(status) : -1,
                  TEXT("%s%s", read_file("stdout.txt", NULL), read_file("stderr.txt", NULL)), NULL};
   /* A worker's exit code goes unseen, so a sanitizer's finding there shows only in the text. */
@@ -113,6 +122,7 @@ void need_gpu(void) {
   const char *const present = getenv("WARPMARK_TEST_GPU");
   if (!present || !*present)
     skip();
+  test_uses_gpu = true;
 }
 
 void need_long_run(void) {

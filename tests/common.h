@@ -23,7 +23,8 @@
       cmocka_set_test_filter(getenv("TEST_FILTER"));                                               \
     return cmocka_run_group_tests_name(__FILE__, tests, NULL, NULL);                               \
   }
-#define T(name) cmocka_unit_test(name)
+#define T(name) cmocka_unit_test_setup(name, begin_test)
+int begin_test(void **state);
 
 /* Each lasts until the program ends. */
 void *kept(void *allocation) __attribute__((returns_nonnull));
@@ -36,7 +37,9 @@ typedef struct {
   const cJSON *json;   /* result.json, if the command wrote it */
 } outcome;
 
-/* Runs a shell command, in which `warpmark` is the program under test and $BUILD its folder. */
+/* Runs a shell command, in which `warpmark` is the program under test and $BUILD its folder. It
+ * sees a GPU only after the test has called need_gpu, since a process that opens the card holds up
+ * the others on it. */
 outcome shell(const char *pattern, ...) __attribute__((format(printf, 1, 2)));
 /* Runs `warpmark ARGUMENTS` and requires an exit code. on_cpu hides any GPU; on_gpu skips without
  * one. */

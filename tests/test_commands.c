@@ -100,7 +100,7 @@ TEST(a_case_too_large_is_skipped_with_its_bytes) {
 }
 
 TEST(inputs_depend_on_the_seed_and_not_on_the_threads) {
-  static const char RUN[] = "CUDA_VISIBLE_DEVICES= warpmark check smoke -i reference -f "
+  static const char RUN[] = "warpmark check smoke -i reference -f "
                             "scan,segsum,sort,contacts,neighbors -a n=70000 -a type=f32";
   assert_int_equal(
       shell(
@@ -121,13 +121,11 @@ TEST(inputs_depend_on_the_seed_and_not_on_the_threads) {
 }
 
 TEST(default_outputs_never_collide) {
-  assert_int_equal(
-      shell(
-          "mkdir runs && cd runs && for i in 1 2 3 4; do CUDA_VISIBLE_DEVICES= warpmark run " SMALL
-          " & done; wait; "
-          "test $(ls results/runs/*.json | wc -l) = 4")
-          .code,
-      0);
+  assert_int_equal(shell("mkdir runs && cd runs && for i in 1 2 3 4; do warpmark run " SMALL
+                         " & done; wait; "
+                         "test $(ls results/runs/*.json | wc -l) = 4")
+                       .code,
+                   0);
 }
 
 TEST(the_commit_is_that_of_the_current_folder) {
@@ -135,8 +133,7 @@ TEST(the_commit_is_that_of_the_current_folder) {
   const outcome made =
       shell("git init -q repo && cd repo && echo 1 >f && git add f && git -c user.name=t -c "
             "user.email=t@example.com commit -qm x && "
-            "echo 2 >f && git rev-parse HEAD && CUDA_VISIBLE_DEVICES= warpmark run " SMALL
-            " -o ../result.json");
+            "echo 2 >f && git rev-parse HEAD && warpmark run " SMALL " -o ../result.json");
   assert_int_equal(strlen(text_at(made.json, "run.commit")), 40);
   assert_contains(made.printed, text_at(made.json, "run.commit"));
   assert_true(cJSON_IsTrue(at(made.json, "run.dirty")));

@@ -43,7 +43,7 @@ TEST(a_plug_ins_locale_changes_no_number) {
             "LOCPATH=locales LC_ALL=commas locale decimal_point | grep -x ,")
           .code != 0)
     skip();
-  const outcome ran = shell("CUDA_VISIBLE_DEVICES= LOCPATH=locales CONTRACT_LOCALE=commas warpmark "
+  const outcome ran = shell("LOCPATH=locales CONTRACT_LOCALE=commas warpmark "
                             "run " SHIFT " -i older,wrong_late -a op=add -a by=1.25 -a n=1000");
   assert_int_equal(ran.code, 1);
   assert_case(ran, "wrong_late", "fail", "out[500] is 0");

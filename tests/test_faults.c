@@ -11,8 +11,7 @@ TEST(each_planted_fault_is_caught_for_its_own_reason) {
   const cJSON *const wrong = case_with(ran, "/wrong_from_100/");
   assert_near(number_at(wrong, "failure.index"), 99, 0);
   assert_near(number_at(wrong, "failure.value"), number_at(wrong, "failure.expected") + 1, 0);
-  const outcome again =
-      shell("CUDA_VISIBLE_DEVICES= %s -o result.json", json_text(wrong, "reproduce"));
+  const outcome again = shell("%s -o result.json", json_text(wrong, "reproduce"));
   assert_int_equal(again.code, 1);
   assert_int_equal(cJSON_GetArraySize(at(again.json, "cases")), 1);
   assert_contains(again.printed, "; 1 wrong");
@@ -42,7 +41,7 @@ TEST(a_signal_leaves_a_valid_file_and_no_worker) {
   static const int SIGNALS[] = {SIGINT, SIGTERM, SIGKILL};
   for (size_t i = 0; i < COUNT_OF(SIGNALS); i++) {
     const outcome ran =
-        shell("CUDA_VISIBLE_DEVICES= env --default-signal warpmark run " FAULTS
+        shell("env --default-signal warpmark run " FAULTS
               " -a n=10 -i reference,hangs -o result.json & driver=$!\n"
               "for i in $(seq 200); do grep -qs '\"pass\"' result.json && break; sleep 0.05; done\n"
               "worker=$(grep -ls \"^PPid:.$driver$\" /proc/[0-9]*/status); test -n \"$worker\" || "
@@ -65,8 +64,8 @@ TEST(an_unwritable_path_is_refused_before_any_work) {
 }
 
 TEST(a_full_disk_exits_4_and_leaves_the_last_good_file) {
-  const outcome ran = shell("ulimit -f 8; CUDA_VISIBLE_DEVICES= warpmark run " FAULTS
-                            " -i right -a n=1..200:+1 -o result.json");
+  const outcome ran =
+      shell("ulimit -f 8; warpmark run " FAULTS " -i right -a n=1..200:+1 -o result.json");
   assert_int_equal(ran.code, 4);
   assert_contains(ran.printed, "cannot write");
   assert_true(cJSON_IsFalse(at(ran.json, "run.complete")));

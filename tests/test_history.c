@@ -93,10 +93,9 @@ TEST(history_finds_steps_and_episodes_but_not_spikes) {
 
 /* The factors are large and the thresholds wide, since other tests share the cores. */
 static outcome nightly(int code, const char *settings, const char *arguments) {
-  const outcome ran = shell(
-      "CUDA_VISIBLE_DEVICES= %s warpmark nightly --allow-cpu --plugin $BUILD/tests/tunable.so "
-      "-f tunable -i host --threshold 900 --rounds 3 %s",
-      settings, arguments);
+  const outcome ran = shell("%s warpmark nightly --allow-cpu --plugin $BUILD/tests/tunable.so "
+                            "-f tunable -i host --threshold 900 --rounds 3 %s",
+                            settings, arguments);
   if (ran.code != code)
     fail_msg("exit code %d, expected %d\n%s", ran.code, code, ran.printed);
   return ran;
@@ -148,7 +147,7 @@ TEST(two_jobs_share_a_folder_that_holds_a_damaged_file) {
   shell("mkdir both && echo nonsense >both/bad.json");
   const outcome ran = nightly(
       0, "",
-      "--history both -a n=10000 & CUDA_VISIBLE_DEVICES= warpmark nightly smoke --allow-cpu "
+      "--history both -a n=10000 & warpmark nightly smoke --allow-cpu "
       "-f scan -i reference -a n=9 --history both && wait $! && ls both | grep -c '^2.*json$'");
   assert_contains(ran.printed, "Passed over both/bad.json");
   assert_contains(ran.printed, "\n2\n");

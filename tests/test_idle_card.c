@@ -39,15 +39,16 @@ TEST(a_pipeline_is_counted_launch_by_launch) {
 
 /* ---- Nsight Systems ---- */
 
-static void write_pipelines(void) {
-  write_file("pipelines.json", "{\"sweeps\":[{\"family\":\"contacts\",\"axes\":{\"n\":\"2^22\"}},"
-                               "{\"family\":\"neighbors\",\"axes\":{\"n\":1e6}},{\"family\":"
-                               "\"eigen\",\"axes\":{\"n\":8192}}]}");
+static void write_pipelines(unsigned contacts, unsigned atoms, unsigned rows) {
+  write_file("pipelines.json", TEXT("{\"sweeps\":[{\"family\":\"contacts\",\"axes\":{\"n\":%u}},"
+                                    "{\"family\":\"neighbors\",\"axes\":{\"n\":%u}},"
+                                    "{\"family\":\"eigen\",\"axes\":{\"n\":%u}}]}",
+                                    contacts, atoms, rows));
 }
 
 TEST(plain_nsys_shows_cases_stages_and_phases) {
   const char *const nsys = need_nsys();
-  write_pipelines();
+  write_pipelines(1 << 14, 3000, 2048);
   const outcome ran =
       shell("'%s' profile -o plain warpmark run pipelines.json -i tuned -o result.json", nsys);
   assert_string_equal(text_at(ran.json, "run.profiler"), "Nsight Systems");
@@ -75,7 +76,7 @@ TEST(plain_nsys_shows_cases_stages_and_phases) {
 TEST(range_times_agree_with_nsys) {
   enum { CALLS = 100 };
   const char *const nsys = need_nsys();
-  write_pipelines();
+  write_pipelines(1 << 22, 1000000, 8192);
   const outcome ours = on_gpu(0, "run pipelines.json -i tuned -o result.json");
   on_gpu(0, "profile pipelines.json -i tuned --calls %d -o theirs", CALLS);
   size_t number = 0, compared = 0, apart = 0;

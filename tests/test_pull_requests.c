@@ -129,7 +129,7 @@ static const char *state_of(const char *folder) {
       .printed;
 }
 
-#define BISECT "TMPDIR=$PWD/../temporary PLUGINS=$PWD/.. CUDA_VISIBLE_DEVICES= warpmark bisect "
+#define BISECT "TMPDIR=$PWD/../temporary PLUGINS=$PWD/.. warpmark bisect "
 #define BUILT "--build 'cp $PLUGINS/$(cat which).so made.so' --plugin made.so " CASES
 
 /* Requires the exit code, and that nothing of the user's has changed. */

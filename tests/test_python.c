@@ -137,8 +137,8 @@ TEST(an_exception_in_a_family_costs_its_case) {
 
 TEST(run_and_check_return_rows) {
   use_arrays("numpy");
-  const outcome ran = shell("CUDA_VISIBLE_DEVICES= PYTHONPATH=\"$BUILD\"/python " PYTHON " " PLUGINS
-                            "/api.py " EXAMPLES "/moving_mean.py " PLUGINS "/mistakes.py");
+  const outcome ran = shell("PYTHONPATH=\"$BUILD\"/python " PYTHON " " PLUGINS "/api.py " EXAMPLES
+                            "/moving_mean.py " PLUGINS "/mistakes.py");
   assert_string_equal(ran.printed, "");
   assert_int_equal(ran.code, 0);
 }

@@ -78,8 +78,7 @@ static void follow_tutorial(const char *compiler, bool on_host) {
   char *rest = must(read_file(TEXT("%s/docs/tutorial.md", getenv("SOURCE")), NULL));
   for (const char *line = strsep(&rest, "\n"); line; line = strsep(&rest, "\n")) {
     if (starts_with(line, TEXT("build() { %s ", compiler)))
-      self.set_up = TEXT("cd %s; WARPMARK=$SOURCE; %s%s", folder,
-                         on_host ? "export CUDA_VISIBLE_DEVICES=; " : "", line);
+      self.set_up = TEXT("cd %s; WARPMARK=$SOURCE; %s", folder, line);
     if (strcmp(line, "```console") == 0)
       follow_block(&self, &rest);
   }

@@ -122,10 +122,9 @@ TEST(built_in_cpu_times_count_beside_a_gpu_only_by_name) {
  * ---- */
 
 static outcome nightly(int code, const char *settings, const char *arguments) {
-  const outcome ran = shell(
-      "CUDA_VISIBLE_DEVICES= %s warpmark nightly --allow-cpu --plugin $BUILD/tests/tunable.so "
-      "-i host --threshold 400 --rounds 3 %s",
-      settings, arguments);
+  const outcome ran = shell("%s warpmark nightly --allow-cpu --plugin $BUILD/tests/tunable.so "
+                            "-i host --threshold 400 --rounds 3 %s",
+                            settings, arguments);
   if (ran.code != code)
     fail_msg("exit code %d, expected %d\n%s", ran.code, code, ran.printed);
   return ran;

@@ -7,7 +7,6 @@
 
 #define PLUGIN "\"$BUILD\"/tests/host_hazards.so"
 #define DOUBLE "--plugin " PLUGIN " -f double -o result.json"
-#define ON_CPU "CUDA_VISIBLE_DEVICES= warpmark"
 
 TEST(a_stray_read_faults_in_check) {
   const outcome ran = on_cpu(1, "check " DOUBLE " -a n=1001 -a offset=0 -i reads_past_end,"
@@ -33,8 +32,8 @@ TEST(any_one_wrong_call_fails) {
   static const char *const USES[][2] = {
       {"run", "2"}, {"run", "4"}, {"check", "4"}, {"check --repeat 300", "299"}};
   for (size_t i = 0; i < COUNT_OF(USES); i++) {
-    const outcome ran = shell("HAZARDS_CALL=%s " ON_CPU " %s " DOUBLE " -i glitches -a n=1",
-                              USES[i][1], USES[i][0]);
+    const outcome ran =
+        shell("HAZARDS_CALL=%s warpmark %s " DOUBLE " -i glitches -a n=1", USES[i][1], USES[i][0]);
     assert_case(ran, "glitches", "fail", "in a repeated call");
   }
 }
@@ -112,17 +111,17 @@ TEST(each_warning_has_its_own_cause) {
 }
 
 TEST(only_the_implementations_own_time_counts_as_a_time_out) {
-  assert_int_equal(
-      shell("HAZARDS_SLOW=1 " ON_CPU " run " DOUBLE " -i right -a n=1 --timeout 2").code, 0);
+  assert_int_equal(shell("HAZARDS_SLOW=1 warpmark run " DOUBLE " -i right -a n=1 --timeout 2").code,
+                   0);
   /* The worker stops itself. It waits alone, and then with its driver. */
   const outcome ran =
-      shell(ON_CPU " run " DOUBLE " -i is_suspended -a n=1 --timeout 2 & driver=$!\n"
-                   "for i in $(seq 400); do\n"
-                   "  worker=$(grep -ls \"^PPid:.$driver$\" /proc/[0-9]*/status | cut -d/ -f3)\n"
-                   "  grep -qs '^State:.T' \"/proc/$worker/status\" && break; sleep 0.05\n"
-                   "done\n"
-                   "sleep 2.2; kill -STOP $driver; sleep 2.2; kill -CONT $driver; sleep 0.15\n"
-                   "kill -CONT $worker; wait $driver");
+      shell("warpmark run " DOUBLE " -i is_suspended -a n=1 --timeout 2 & driver=$!\n"
+            "for i in $(seq 400); do\n"
+            "  worker=$(grep -ls \"^PPid:.$driver$\" /proc/[0-9]*/status | cut -d/ -f3)\n"
+            "  grep -qs '^State:.T' \"/proc/$worker/status\" && break; sleep 0.05\n"
+            "done\n"
+            "sleep 2.2; kill -STOP $driver; sleep 2.2; kill -CONT $driver; sleep 0.15\n"
+            "kill -CONT $worker; wait $driver");
   assert_int_equal(ran.code, 0);
   assert_case(ran, "is_suspended", "pass", "");
 }
@@ -135,16 +134,16 @@ TEST(a_worker_killed_for_memory_exits_4) {
 }
 
 TEST(a_file_that_changes_during_a_run_exits_2) {
-  outcome ran = shell("cp " PLUGIN " copy.so && HAZARDS_FILE=copy.so " ON_CPU
+  outcome ran = shell("cp " PLUGIN " copy.so && HAZARDS_FILE=copy.so warpmark"
                       " run --plugin copy.so -f double -i changes_file -a n=1 -o result.json");
   assert_int_equal(ran.code, 2);
   assert_contains(ran.printed, "copy.so changed during the run");
   assert_int_equal(cJSON_GetArraySize(at(ran.json, "cases")), 0);
 
   write_file("t.dat", "2\n1 1 1\n2 1 0\n");
-  ran = shell(ON_CPU " run --input t.dat -i reference --rounds 100 -o result.json & driver=$!\n"
-                     "for i in $(seq 400); do test -e result.json && break; sleep 0.01; done\n"
-                     "echo '3 1 0' >>t.dat; wait $driver");
+  ran = shell("warpmark run --input t.dat -i reference --rounds 100 -o result.json & driver=$!\n"
+              "for i in $(seq 400); do test -e result.json && break; sleep 0.01; done\n"
+              "echo '3 1 0' >>t.dat; wait $driver");
   assert_int_equal(ran.code, 2);
   assert_contains(ran.printed, "t.dat changed during the run");
 }
