@@ -1,5 +1,5 @@
-/* Threads share out the short segments and sort each by comparison. A long one gets all the
- * threads, in the reference sort. */
+/* Threads share out the segments, except that a long one gets them all. The shortest are sorted by
+ * comparison, and the others by the reference sort, whose passes have a fixed cost. */
 #include "reference/segsort.h"
 
 #include <stdlib.h>
@@ -8,7 +8,7 @@
 #include "reference/sort.h"
 #include "support/base.h"
 
-enum { LONGEST_SHORT = 1 << 13, SEGMENTS_AT_A_TIME = 16 };
+enum { LONGEST_COMPARED = 48, LONGEST_ON_ONE_THREAD = 1 << 13, SEGMENTS_AT_A_TIME = 16 };
 
 typedef struct {
   uint64_t place;
@@ -41,8 +41,9 @@ static wm_sort_ex_args part_of(const wm_segsort_args *args, uint32_t begin, uint
                            .sorted_values = writes_values ? args->sorted_values + begin : NULL};
 }
 
-static void sort_short(const wm_segsort_args *args, key_order order, uint32_t begin, uint32_t end,
-                       ranked_key *room) {
+static void sort_by_comparison(const wm_segsort_args *args, key_order order, uint32_t begin,
+                               uint32_t end) {
+  ranked_key room[LONGEST_COMPARED];
   for (uint32_t i = begin; i < end; i++)
     room[i - begin] = (ranked_key){place_of(order, bits_at(order.storage, args->keys, i)), i};
   qsort(room, end - begin, sizeof *room, by_place_then_position);
@@ -54,7 +55,7 @@ static void sort_short(const wm_segsort_args *args, key_order order, uint32_t be
   }
 }
 
-static void sort_long(const wm_segsort_args *args, uint32_t begin, uint32_t end) {
+static void sort_by_digits(const wm_segsort_args *args, uint32_t begin, uint32_t end) {
   const wm_sort_ex_args part = part_of(args, begin, end);
   sort_ex_reference(&part);
   if (args->value_kind == WM_VALUES_RANKS)
@@ -66,18 +67,17 @@ void segsort_reference(const wm_segsort_args *args) {
   const wm_sort_ex_args whole = part_of(args, 0, (uint32_t)args->n);
   const key_order order = order_for(&whole);
   const uint32_t *const offsets = args->offsets;
-#pragma omp parallel if (args->n > PARALLEL_MIN)
-  {
-    ranked_key *const room = allocate(min_u64(args->n, LONGEST_SHORT), sizeof *room);
-#pragma omp for schedule(dynamic, SEGMENTS_AT_A_TIME)
-    for (uint64_t s = 0; s < args->segments; s++)
-      if (offsets[s + 1] - offsets[s] <= LONGEST_SHORT)
-        sort_short(args, order, offsets[s], offsets[s + 1], room);
-    free(room);
+#pragma omp parallel for schedule(dynamic, SEGMENTS_AT_A_TIME) if (args->n > PARALLEL_MIN)
+  for (uint64_t s = 0; s < args->segments; s++) {
+    const uint32_t length = offsets[s + 1] - offsets[s];
+    if (length <= LONGEST_COMPARED)
+      sort_by_comparison(args, order, offsets[s], offsets[s + 1]);
+    else if (length <= LONGEST_ON_ONE_THREAD)
+      sort_by_digits(args, offsets[s], offsets[s + 1]);
   }
   for (uint64_t s = 0; s < args->segments; s++)
-    if (offsets[s + 1] - offsets[s] > LONGEST_SHORT)
-      sort_long(args, offsets[s], offsets[s + 1]);
+    if (offsets[s + 1] - offsets[s] > LONGEST_ON_ONE_THREAD)
+      sort_by_digits(args, offsets[s], offsets[s + 1]);
   if (args->status)
     *args->status = 0;
 }

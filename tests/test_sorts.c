@@ -31,10 +31,10 @@ TEST(floats_order_as_in_numpy_and_keep_their_bits) {
   }
 }
 
-/* The reference sorts long segments in another way than short ones. */
+/* The reference changes its method after 48 keys, and again after 8,192. */
 TEST(segments_are_sorted_apart_and_stably) {
-  enum { N = 30000, DIFFERENT_KEYS = 100 };
-  static const uint32_t OFFSETS[] = {0, 0, 1, 500, 500, 25000, N, N};
+  enum { N = 30000, DIFFERENT_KEYS = 30 };
+  static const uint32_t OFFSETS[] = {0, 0, 1, 49, 98, 500, 500, 8692, 16885, N, N};
   int64_t *const keys = ARRAY(int64_t, N);
   int64_t *const sorted = ARRAY(int64_t, N);
   uint32_t *const ranks = ARRAY(uint32_t, N);
