@@ -1,4 +1,5 @@
-// CUB's segmented sorts of u32 keys.
+// CUB's segmented sorts of u32 keys, with values and without.
 #include "suites/segsort/cub.cuh"
 
 template wm::TypedSort<wm_segsort_args> wm::cub_segsort<uint32_t>;
+template wm::TypedSort<wm_segsort_args> wm::cub_segsort<uint32_t, wm::SegsortForm::KEYS>;
