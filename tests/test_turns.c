@@ -7,8 +7,13 @@
 #include "tests/common.h"
 
 /* Other test programs run beside this one, and have cards of their own. */
+static card_turns join_with(const char *card, turn_times times) {
+  return join_turns(TEXT("test-%d-%s", (int)getpid(), card), times);
+}
+
+/* Its turns never lapse. */
 static card_turns join(const char *card, double patience_s) {
-  return join_turns(TEXT("test-%d-%s", (int)getpid(), card), patience_s);
+  return join_with(card, (turn_times){.period_s = 1e12, .patience_s = patience_s});
 }
 
 TEST(one_worker_has_a_card_at_a_time) {
@@ -40,13 +45,23 @@ TEST(a_stuck_holder_is_waited_for_once) {
   assert_true(now_s() - start_s >= 0.05);
   assert_false(waiter.held);
 
-  waiter.patience_s = 3600; /* a second wait would hang the test */
+  waiter.times.patience_s = 3600; /* a second wait would hang the test */
   take_turn(&waiter);
   assert_false(waiter.held);
   end_turn(&stuck);
   take_turn(&waiter);
   assert_true(waiter.held && !waiter.gave_up);
   end_turn(&waiter);
+}
+
+TEST(a_turn_that_is_kept_lapses) {
+  const turn_times times = {.period_s = 0.02, .patience_s = 60};
+  card_turns first = join_with("e", times), second = join_with("e", times);
+  take_turn(&first);
+  take_turn(&second);
+  assert_true(first.held && second.held);
+  end_turn(&first);
+  end_turn(&second);
 }
 
 TEST(the_turn_of_a_killed_worker_passes_on) {
@@ -72,4 +87,4 @@ TEST(the_turn_of_a_killed_worker_passes_on) {
 }
 
 RUN_TESTS(T(one_worker_has_a_card_at_a_time), T(a_stuck_holder_is_waited_for_once),
-          T(the_turn_of_a_killed_worker_passes_on))
+          T(a_turn_that_is_kept_lapses), T(the_turn_of_a_killed_worker_passes_on))

@@ -20,8 +20,8 @@ typedef struct {
   workbench bench;
 } worker;
 
-/* Longer than nearly any case keeps the card. */
-static const double TURN_PATIENCE_S = 3;
+/* A period is many small cases long, since two workers may be on the card when it changes. */
+static const turn_times TURN_TIMES = {.period_s = 0.2, .patience_s = 10};
 
 /* Stages and a hook's misuse are reported from deep inside a case. */
 static int reply_descriptor;
@@ -116,7 +116,7 @@ static bool open_card(worker *self, const request *asked, reply *answer) {
   }
   /* Under a tool a call is mostly the tool's own work, on the CPU. */
   if (bench->gpu && !bench->under)
-    bench->turns = join_turns(answer->run.device.uuid, TURN_PATIENCE_S);
+    bench->turns = join_turns(answer->run.device.uuid, TURN_TIMES);
   return true;
 }
 
