@@ -100,16 +100,13 @@ static void fill(void *to, int byte, size_t bytes) {
     note(cudaMemsetAsync(to, byte, bytes, card.stream));
 }
 
-static void fill_pattern(void *to, uint16_t pattern, size_t bytes) {
-  launch_pattern(to, pattern, bytes, card.stream);
+static void fill_patterns(const span *spans, const uint16_t *patterns, size_t count) {
+  launch_patterns(spans, patterns, count, card.stream);
 }
 
 void queue_digest(const span *spans, size_t count, size_t slot) {
   fill(device_digests + slot, 0, sizeof *device_digests);
-  for (size_t i = 0; i < count; i++)
-    if (spans[i].bytes)
-      launch_digest(spans[i].data, spans[i].bytes, wm_random(0, i), device_digests + slot,
-                    card.stream);
+  launch_digest(spans, count, device_digests + slot, card.stream);
 }
 
 void read_digests(uint64_t digests[DIGEST_SLOTS]) {
@@ -141,6 +138,6 @@ const memory_space DEVICE_SPACE = {.name = "device",
                                    .download = download,
                                    .copy = copy,
                                    .fill = fill,
-                                   .fill_pattern = fill_pattern,
+                                   .fill_patterns = fill_patterns,
                                    .digest = digest,
                                    .finish = finish};

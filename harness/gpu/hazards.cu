@@ -5,7 +5,6 @@
 namespace {
 
 constexpr unsigned THREADS = 256;
-constexpr unsigned MAX_BLOCKS = 2048;
 
 constexpr unsigned GARBAGE_KINDS = 4;
 __constant__ const uint32_t GARBAGE[GARBAGE_KINDS] = {0x7FFB7FFB, 0x7B7B7B7B, 0xFB7BFB7B, 3};
@@ -31,26 +30,6 @@ __global__ void harness_noise(uint32_t *words, size_t count, uint64_t duration_n
   }
 }
 
-// The mask changes a number's low bits and its high ones, and leaves a float of ordinary size.
-template <typename Word> __global__ void harness_scramble(Word *data, size_t count) {
-  constexpr uint32_t MASK = 0x81A55A5B;
-  const size_t stride = static_cast<size_t>(gridDim.x) * THREADS;
-  for (size_t i = static_cast<size_t>(blockIdx.x) * THREADS + threadIdx.x; i < count; i += stride)
-    data[i] ^= static_cast<Word>(MASK);
-}
-
-__global__ void harness_pattern(uint8_t *to, size_t bytes, uint16_t pattern) {
-  for (size_t i = threadIdx.x; i < bytes; i += THREADS)
-    to[i] = static_cast<uint8_t>(reinterpret_cast<uintptr_t>(to + i) % 2 ? pattern >> 8 : pattern);
-}
-
-template <typename Word> void scramble_words(void *data, size_t bytes, cudaStream_t stream) {
-  const size_t count = bytes / sizeof(Word);
-  const size_t blocks = count / THREADS + 1;
-  const auto grid = static_cast<unsigned>(blocks < MAX_BLOCKS ? blocks : MAX_BLOCKS);
-  harness_scramble<<<grid, THREADS, 0, stream>>>(static_cast<Word *>(data), count);
-}
-
 } // namespace
 
 cudaError_t launch_spoil_shared(const cudaDeviceProp *device, cudaStream_t stream) {
@@ -69,15 +48,4 @@ void launch_noise(uint32_t *words, size_t bytes, unsigned blocks, uint64_t durat
                   cudaStream_t stream) {
   constexpr unsigned NOISE_THREADS = 512;
   harness_noise<<<blocks, NOISE_THREADS, 0, stream>>>(words, bytes / sizeof *words, duration_ns);
-}
-
-void launch_scramble(void *data, size_t bytes, cudaStream_t stream) {
-  if ((reinterpret_cast<uintptr_t>(data) | bytes) % sizeof(uint32_t) == 0)
-    scramble_words<uint32_t>(data, bytes, stream);
-  else
-    scramble_words<uint8_t>(data, bytes, stream);
-}
-
-void launch_pattern(void *to, uint16_t pattern, size_t bytes, cudaStream_t stream) {
-  harness_pattern<<<1, THREADS, 0, stream>>>(static_cast<uint8_t *>(to), bytes, pattern);
 }

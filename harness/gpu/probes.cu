@@ -46,33 +46,6 @@ __global__ void harness_copy(uint4 *to, const uint4 *from) {
   to[i] = from[i];
 }
 
-template <typename Word>
-__global__ void harness_digest(const Word *data, size_t count, uint64_t key,
-                               unsigned long long *sum) {
-  unsigned long long own = 0;
-  const size_t stride = static_cast<size_t>(gridDim.x) * THREADS;
-#pragma unroll 4
-  for (size_t i = static_cast<size_t>(blockIdx.x) * THREADS + threadIdx.x; i < count; i += stride) {
-    uint64_t x = key + data[i] + i * 0x9E3779B97F4A7C15U;
-    x = (x ^ (x >> 30)) * 0xBF58476D1CE4E5B9U;
-    x = (x ^ (x >> 27)) * 0x94D049BB133111EBU;
-    own += x ^ (x >> 31);
-  }
-  for (int bits = 16; bits > 0; bits /= 2)
-    own += __shfl_xor_sync(0xFFFFFFFF, own, bits);
-  if (threadIdx.x % 32 == 0)
-    atomicAdd(sum, own);
-}
-
-template <typename Word>
-void digest_words(const void *data, size_t bytes, uint64_t key, uint64_t *sum,
-                  cudaStream_t stream) {
-  const size_t count = bytes / sizeof(Word);
-  const size_t blocks = count / THREADS / 8 + 1;
-  harness_digest<<<static_cast<unsigned>(blocks < 2048 ? blocks : 2048), THREADS, 0, stream>>>(
-      static_cast<const Word *>(data), count, key, reinterpret_cast<unsigned long long *>(sum));
-}
-
 } // namespace
 
 void launch_gate(gate_flags *flags, uint64_t patience_ns, cudaStream_t stream) {
@@ -94,14 +67,6 @@ void launch_copy(void *to, const void *from, size_t bytes, cudaStream_t stream) 
   const auto blocks = static_cast<unsigned>(bytes / sizeof(uint4) / THREADS);
   harness_copy<<<blocks, THREADS, 0, stream>>>(static_cast<uint4 *>(to),
                                                static_cast<const uint4 *>(from));
-}
-
-void launch_digest(const void *data, size_t bytes, uint64_t key, uint64_t *sum,
-                   cudaStream_t stream) {
-  if ((reinterpret_cast<uintptr_t>(data) | bytes) % 4 == 0)
-    digest_words<uint32_t>(data, bytes, key, sum, stream);
-  else
-    digest_words<uint8_t>(data, bytes, key, sum, stream);
 }
 
 double theoretical_occupancy(const cudaDeviceProp *device, launch_resources launch,

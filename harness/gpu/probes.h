@@ -5,6 +5,8 @@
 #include <cuda_runtime_api.h>
 #include <stdint.h>
 
+#include "harness/memory/span.h"
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -22,17 +24,19 @@ void launch_empty(cudaStream_t stream);
 enum { STREAM_GRAIN = 1 << 16 };
 void launch_read(const void *from, size_t bytes, uint32_t *sink, cudaStream_t stream);
 void launch_copy(void *to, const void *from, size_t bytes, cudaStream_t stream);
-/* Adds a hash of each word and its position to `sum`. */
-void launch_digest(const void *data, size_t bytes, uint64_t key, uint64_t *sum,
-                   cudaStream_t stream);
 
 /* hazards.cu */
 cudaError_t launch_spoil_shared(const struct cudaDeviceProp *device, cudaStream_t stream);
 void launch_noise(uint32_t *words, size_t bytes, unsigned blocks, uint64_t duration_ns,
                   cudaStream_t stream);
+
+/* spans.cu. Each takes up to MAX_SPANS spans, of which some may be empty. */
+/* Adds a hash of each word and its position to `sum`. */
+void launch_digest(const span *spans, size_t count, uint64_t *sum, cudaStream_t stream);
 /* Changes every word, in a way that a second launch undoes. */
-void launch_scramble(void *data, size_t bytes, cudaStream_t stream);
-void launch_pattern(void *to, uint16_t pattern, size_t bytes, cudaStream_t stream);
+void launch_scramble(const span *spans, size_t count, cudaStream_t stream);
+void launch_patterns(const span *spans, const uint16_t *patterns, size_t count,
+                     cudaStream_t stream);
 
 typedef struct {
   int threads;

@@ -8,15 +8,9 @@
 enum { HOLD_NS = 300000 };
 
 /* Doing it twice gives the bytes back. */
-static void scramble(const span *spans, size_t count) {
-  for (size_t i = 0; i < count; i++)
-    if (spans[i].bytes)
-      launch_scramble(spans[i].data, spans[i].bytes, card.stream);
-}
-
 static void scramble_all(const stream_probe *probe) {
-  scramble(probe->written, probe->written_count);
-  scramble(probe->inputs, probe->input_count);
+  launch_scramble(probe->written, probe->written_count, card.stream);
+  launch_scramble(probe->inputs, probe->input_count, card.stream);
 }
 
 stream_use probe_streams(const job *work, const stream_probe *probe) {

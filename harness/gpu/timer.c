@@ -44,11 +44,10 @@ void timer_open(void) {
   launch_spin(0, card.stream);
   spoil_shared_memory();
   DEVICE_SPACE.fill(eviction, 1, eviction_bytes);
-  const span widths[] = {{eviction, sizeof(uint32_t)}, {eviction, 1}};
-  for (size_t i = 0; i < COUNT_OF(widths); i++)
-    launch_scramble(widths[i].data, widths[i].bytes, card.stream);
+  const span word = {eviction, sizeof(uint32_t)};
+  launch_scramble(&word, 1, card.stream);
   evict_l2();
-  queue_digest(widths, COUNT_OF(widths), 0);
+  queue_digest(&word, 1, 0);
   note(cudaStreamSynchronize(card.stream));
 }
 

@@ -84,9 +84,12 @@ static void fill(void *to, int byte, size_t bytes) {
     memset((char *)to + at, byte, min_u64(PIECE, bytes - at));
 }
 
-static void fill_pattern(void *to, uint16_t pattern, size_t bytes) {
-  for (unsigned char *at = to; at < (unsigned char *)to + bytes; at++)
-    *at = pattern_byte(pattern, at);
+static void fill_patterns(const span *spans, const uint16_t *patterns, size_t count) {
+  for (size_t s = 0; s < count; s++) {
+    unsigned char *const start = spans[s].data;
+    for (size_t i = 0; i < spans[s].bytes; i++)
+      start[i] = pattern_byte(patterns[s], start + i);
+  }
 }
 
 static uint64_t digest(const span *spans, size_t count) {
@@ -124,6 +127,6 @@ const memory_space HOST_SPACE = {.name = "host",
                                  .download = copy,
                                  .copy = copy,
                                  .fill = fill,
-                                 .fill_pattern = fill_pattern,
+                                 .fill_patterns = fill_patterns,
                                  .digest = digest,
                                  .finish = finish};

@@ -3,17 +3,13 @@
 #ifndef WARPMARK_HARNESS_SPACE_H
 #define WARPMARK_HARNESS_SPACE_H
 
+#include "harness/memory/span.h"
 #include "warpmark/kit.h"
-
-typedef struct {
-  void *data;
-  size_t bytes;
-} span;
 
 /* How far the unmapped addresses reach on each side of fenced memory. */
 #define FENCE_BYTES ((size_t)1 << 30)
 
-/* The byte that fill_pattern puts at an address. Hosts and cards are little-endian. */
+/* The byte that fill_patterns puts at an address. Hosts and cards are little-endian. */
 static inline unsigned char pattern_byte(uint16_t pattern, const void *address) {
   return (unsigned char)((uintptr_t)address % 2 ? pattern >> 8 : pattern);
 }
@@ -30,7 +26,8 @@ typedef struct {
   void (*download)(void *host, const void *from, size_t bytes);
   void (*copy)(void *to, const void *from, size_t bytes);
   void (*fill)(void *to, int byte, size_t bytes);
-  void (*fill_pattern)(void *to, uint16_t pattern, size_t bytes); /* for a few thousand bytes */
+  /* Repeats each span's own pattern over it. This is for a few thousand bytes. */
+  void (*fill_patterns)(const span *spans, const uint16_t *patterns, size_t count);
   uint64_t (*digest)(const span *spans, size_t count);
   /* Waits for all work on every stream. False if anything has failed so far. */
   bool (*finish)(wm_error *error);

@@ -149,12 +149,16 @@ static uint16_t guard_pattern(const arena *self, size_t position) {
 }
 
 static void fill_guards(const arena *self) {
+  span guards[2 * REGIONS];
+  uint16_t patterns[2 * REGIONS];
+  size_t count = 0;
   for (size_t i = 0; i < REGIONS; i++)
-    for (int side = BEFORE; side <= AFTER; side++) {
-      const span guard = self->regions[i].guards[side];
-      if (guard.bytes)
-        self->space->fill_pattern(guard.data, guard_pattern(self, i), guard.bytes);
-    }
+    for (int side = BEFORE; side <= AFTER; side++)
+      if (self->regions[i].guards[side].bytes) {
+        guards[count] = self->regions[i].guards[side];
+        patterns[count++] = guard_pattern(self, i);
+      }
+  self->space->fill_patterns(guards, patterns, count);
 }
 
 void arena_load(arena *self, void *const *in, guard_values values) {

@@ -5,6 +5,7 @@
 #include "harness/worker/dataset.h"
 
 enum { WORKSPACE = WM_MAX_BUFFERS, REGIONS };
+_Static_assert(3 * REGIONS <= MAX_SPANS, "one digest takes each region and its two guard bands");
 
 /* As floats the first is NaN and the second huge, so no output can hide behind both. */
 enum { POISON = 0xFF, OTHER_POISON = 0x7E };
