@@ -208,13 +208,17 @@ static void compare_events(const wm_contacts_args *args, wm_verdict *verdict) {
   wm_tally_equal(&tally, 3, "wrong status", got->status, 0);
   wm_verdict_add(verdict, "counts", &tally);
   const uint64_t count = tally.wrong ? 0 : want.lost + want.found + want.persisting;
-  tally = (wm_tally){0};
-  for (uint64_t i = 0; i < count; i++) {
-    compare_fields(&tally, i, &args->events[i], &events[i]);
-    if (same_contact(&args->events[i], &events[i]))
-      compare_float(&tally, i, "wrong total", &args->events[i].total, &events[i].total);
+#pragma omp parallel if (count > PARALLEL_MIN)
+  {
+    wm_tally own = {0};
+#pragma omp for nowait
+    for (uint64_t i = 0; i < count; i++) {
+      compare_fields(&own, i, &args->events[i], &events[i]);
+      if (same_contact(&args->events[i], &events[i]))
+        compare_float(&own, i, "wrong total", &args->events[i].total, &events[i].total);
+    }
+    wm_verdict_add(verdict, "events", &own);
   }
-  wm_verdict_add(verdict, "events", &tally);
   free(events);
 }
 

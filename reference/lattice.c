@@ -99,10 +99,9 @@ static inline void keep_smaller_gap(vec image, void *context) {
 
 double lattice_gap(const lattice *cell, vec d, vec extent, double limit) {
   gap_search search = {extent, limit * limit};
-  if (cell->skewed)
+  keep_smaller_gap(lattice_round(cell, d), &search);
+  if (cell->skewed && search.least_squared > 0)
     lattice_images(cell, d, vec_add(extent, (vec){{limit, limit, limit}}), keep_smaller_gap,
                    &search);
-  else
-    keep_smaller_gap(lattice_round(cell, d), &search);
   return search.least_squared < limit * limit ? sqrt(search.least_squared) : limit;
 }

@@ -164,29 +164,55 @@ uint64_t neighbors_most_tiles(const wm_neighbors_args *args) {
   return min_u64(tiles + tiles / 32 + system.blocks, system.blocks * (system.blocks + 1) / 2);
 }
 
-/* Adds one atom's later partners to `with`, which is indexed by x, and lists each new x in
- * `touched`. */
-static uint64_t add_partners(const atom_system *system, const cell_grid *grid, uint64_t atom,
-                             block_contact *with, uint32_t *touched, uint64_t count) {
+/* One thread's record of the blocks that have atoms near those of a block y. */
+typedef struct {
+  block_contact *with; /* by x */
+  uint32_t *touched;   /* each x that has pairs */
+  uint64_t count;      /* of those */
+} contact_book;
+
+/* Atoms of later numbers that are within the cutoff of one atom. */
+enum { PARTNERS_AT_ONCE = 256 };
+typedef struct {
+  uint32_t atom;
+  double squared; /* its distance */
+} partner;
+
+static void enter_partners(const atom_system *system, uint64_t atom, const partner *partners,
+                           size_t count, contact_book *book) {
+  const double sure = fmax(0, system->cutoff - 4 * system->band);
+  const uint32_t bit = (uint32_t)1 << atom % WM_BLOCK_ATOMS;
+  for (size_t i = 0; i < count; i++) {
+    const uint32_t x = partners[i].atom / WM_BLOCK_ATOMS;
+    if (book->with[x].pairs++ == 0)
+      book->touched[book->count++] = x;
+    book->with[x].any |= bit;
+    book->with[x].sure |= partners[i].squared < sure * sure ? bit : 0;
+  }
+}
+
+/* Most atoms are too far, in no pattern that a CPU could predict, so each is written and then kept
+ * or not without a branch. */
+static void add_partners(const atom_system *system, const cell_grid *grid, uint64_t atom,
+                         contact_book *book) {
   const vec own = system->atoms[atom];
   const lattice cell = system->cell;
-  const double limit = system->cutoff * system->cutoff,
-               sure = fmax(0, system->cutoff - 4 * system->band);
-  const uint32_t bit = (uint32_t)1 << atom % WM_BLOCK_ATOMS;
+  const double limit = system->cutoff * system->cutoff;
+  partner partners[PARTNERS_AT_ONCE];
+  size_t count = 0;
   for (cell_walk walk = walk_cells(grid, (aabb){.center = own}, system->cutoff); next_cell(&walk);)
     for (uint64_t i = grid->starts[walk.cell + 1];
          i > grid->starts[walk.cell] && grid->entries[i - 1] > atom; i--) {
-      const vec d = lattice_round(&cell, vec_sub(system->atoms[grid->entries[i - 1]], own));
-      const double squared = vec_dot(d, d);
-      if (squared >= limit)
-        continue;
-      const uint32_t x = grid->entries[i - 1] / WM_BLOCK_ATOMS;
-      if (with[x].pairs++ == 0)
-        touched[count++] = x;
-      with[x].any |= bit;
-      with[x].sure |= squared < sure * sure ? bit : 0;
+      const uint32_t other = grid->entries[i - 1];
+      const vec d = lattice_round(&cell, vec_sub(system->atoms[other], own));
+      partners[count] = (partner){other, vec_dot(d, d)};
+      count += partners[count].squared < limit;
+      if (count == PARTNERS_AT_ONCE) {
+        enter_partners(system, atom, partners, count, book);
+        count = 0;
+      }
     }
-  return count;
+  enter_partners(system, atom, partners, count, book);
 }
 
 void neighbors_find_pairs(const wm_neighbors_args *args, contact_range *ranges,
@@ -196,24 +222,26 @@ void neighbors_find_pairs(const wm_neighbors_args *args, contact_range *ranges,
   uint64_t used = 0;
 #pragma omp parallel if (system.blocks > PARALLEL_BLOCKS)
   {
-    block_contact *const with = allocate(system.blocks, sizeof *with);
-    uint32_t *const touched = allocate(system.blocks, sizeof *touched);
+    contact_book book = {.with = allocate(system.blocks, sizeof *book.with),
+                         .touched = allocate(system.blocks, sizeof *book.touched)};
 #pragma omp for schedule(dynamic, 4)
     for (uint64_t y = system.y_begin; y < system.y_end; y++) {
-      uint64_t count = 0;
+      book.count = 0;
       for (uint32_t i = 0; i < atoms_in(&system, y); i++)
-        count = add_partners(&system, &grid, y * WM_BLOCK_ATOMS + i, with, touched, count);
-      ranges[y] = (contact_range){__atomic_fetch_add(&used, count, __ATOMIC_RELAXED), count};
-      if (ranges[y].first + count > room)
+        add_partners(&system, &grid, y * WM_BLOCK_ATOMS + i, &book);
+      ranges[y] =
+          (contact_range){__atomic_fetch_add(&used, book.count, __ATOMIC_RELAXED), book.count};
+      if (ranges[y].first + book.count > room)
         abort(); /* blocks with a pair of near atoms always form a tile */
-      for (uint64_t i = 0; i < count; i++) {
-        with[touched[i]].x = touched[i];
-        contacts[ranges[y].first + i] = with[touched[i]];
-        with[touched[i]] = (block_contact){0};
+      for (uint64_t i = 0; i < book.count; i++) {
+        const uint32_t x = book.touched[i];
+        book.with[x].x = x;
+        contacts[ranges[y].first + i] = book.with[x];
+        book.with[x] = (block_contact){0};
       }
     }
-    free(with);
-    free(touched);
+    free(book.with);
+    free(book.touched);
   }
   grid_close(&grid);
   system_close(&system);

@@ -119,15 +119,17 @@ static void check_flags(const tile_list *list, uint64_t position, wm_tally *tall
   const uint32_t count = atoms_in(system, tile.y), present = UINT32_MAX >> (WM_BLOCK_ATOMS - count);
   const uint32_t flags = list->args->flags[position] & present;
   const double outer = system->cutoff + system->band;
-  uint32_t sure = 0, possible = 0;
-  for (uint32_t i = 0; i < count && tile.x != tile.y; i++) {
+  uint32_t sure = 0, possible = 0, sure_count = 0;
+  bool must_be_full = tile.x == tile.y;
+  for (uint32_t i = 0; i < count && !must_be_full; i++) {
     const vec d =
         vec_sub(system->atoms[(uint64_t)tile.y * WM_BLOCK_ATOMS + i], list->boxes[tile.x].center);
     const double gap = lattice_gap(&system->cell, d, list->boxes[tile.x].extent, outer);
     sure |= (uint32_t)(gap < system->cutoff - system->band) << i;
     possible |= (uint32_t)(gap < outer) << i;
+    sure_count += sure >> i;
+    must_be_full = sure_count > WM_MAX_SPARSE_FLAGS;
   }
-  const bool must_be_full = tile.x == tile.y || __builtin_popcount(sure) > WM_MAX_SPARSE_FLAGS;
   const bool may_be_full = must_be_full || __builtin_popcount(possible) > WM_MAX_SPARSE_FLAGS;
   const uint32_t expected = must_be_full ? present : sure;
   if (flags == present && may_be_full)

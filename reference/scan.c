@@ -6,7 +6,8 @@
 #include "kit/verdict.h"
 #include "support/base.h"
 
-enum { PIECE = 1 << 14 };
+/* In elements: a thread takes a piece at a time, and compares a run at a time. */
+enum { PIECE = 1 << 14, RUN = 128 };
 
 /* Every function here that reads values asks this first, so what is not u32 is floats. */
 static uint64_t lanes_of(const wm_scan_args *args) {
@@ -93,14 +94,55 @@ void scan_reference(const wm_scan_args *args) {
   free(marks);
 }
 
+/* One lane of consecutive elements: every `stride`th float from `first` to before `end`. */
+typedef struct {
+  uint64_t first, end, stride;
+} float_run;
+
+/* An error up to this is neither wrong nor the worst so far, here or later: a bound only grows. */
+static double dull_error(const wm_tally *tally, double bound) {
+  if (tally->worst_error == 0 || !isfinite(bound))
+    return 0;
+  return 0.999 * bound * (tally->worst_error / tally->worst_bound);
+}
+
+/* Whether no error of a run is over `limit`. If so, the run has been added to `before`. */
+static bool pass_over(const wm_scan_args *args, float_run run, running_sum *before, double limit) {
+  const float *const in = args->in, *const out = args->out;
+  const bool inclusive = args->inclusive;
+  running_sum sum = *before;
+  for (uint64_t at = run.first; at < run.end; at += run.stride) {
+    const double exclusive = sum.value;
+    sum_add(&sum, in[at]);
+    if (!(fabs((double)out[at] - (inclusive ? sum.value : exclusive)) <= limit))
+      return false;
+  }
+  *before = sum;
+  return true;
+}
+
+/* Working out each output's own bound is slow, and most runs have no need of it. */
+static void compare_run(const wm_scan_args *args, float_run run, running_sum *sum,
+                        const wm_verdict *verdict, wm_tally *tally) {
+  const bool peer = verdict->peer, flushes = verdict->flushes;
+  if (pass_over(args, run, sum, dull_error(tally, sum_bound_for(sum, peer, flushes))))
+    return;
+  const float *const in = args->in, *const out = args->out;
+  for (uint64_t at = run.first; at < run.end; at += run.stride) {
+    if (args->inclusive)
+      sum_add(sum, in[at]);
+    wm_tally_close(tally, at, (double)out[at], sum->value, sum_bound_for(sum, peer, flushes));
+    if (!args->inclusive)
+      sum_add(sum, in[at]);
+  }
+}
+
 static void compare_piece(const wm_scan_args *args, uint64_t piece, const scan_mark *mark,
                           const wm_verdict *verdict, wm_tally *tally) {
-  const bool peer = verdict->peer;
-  const bool flushes = verdict->flushes;
   const uint64_t lanes = lanes_of(args), end = piece_end(args, piece);
-  const bool inclusive = args->inclusive;
   if (args->type == WM_U32) {
     const uint32_t *const in = args->in, *const out = args->out;
+    const bool inclusive = args->inclusive;
     uint32_t sum = mark->whole;
     for (uint64_t i = piece * PIECE; i < end; i++) {
       wm_tally_equal(tally, i, "wrong value", out[i], inclusive ? sum + in[i] : sum);
@@ -108,17 +150,12 @@ static void compare_piece(const wm_scan_args *args, uint64_t piece, const scan_m
     }
     return;
   }
-  const float *const in = args->in, *const out = args->out;
-  for (uint64_t lane = 0; lane < lanes; lane++) {
-    running_sum sum = mark->lanes[lane];
-    for (uint64_t at = piece * PIECE * lanes + lane; at < end * lanes; at += lanes) {
-      if (inclusive)
-        sum_add(&sum, in[at]);
-      wm_tally_close(tally, at, (double)out[at], sum.value, sum_bound_for(&sum, peer, flushes));
-      if (!inclusive)
-        sum_add(&sum, in[at]);
+  scan_mark reached = *mark;
+  for (uint64_t first = piece * PIECE; first < end; first += RUN)
+    for (uint64_t lane = 0; lane < lanes; lane++) {
+      const float_run run = {first * lanes + lane, min_u64(first + RUN, end) * lanes, lanes};
+      compare_run(args, run, &reached.lanes[lane], verdict, tally);
     }
-  }
 }
 
 void scan_compare(const wm_scan_args *args, const scan_mark *marks, wm_verdict *verdict) {

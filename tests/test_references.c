@@ -47,6 +47,32 @@ TEST(scan_keeps_outputs_before_an_infinity) {
   assert_memory_equal(values, ((float[]){0, 1, 3, INFINITY}), sizeof values);
 }
 
+/* The comparison passes quickly over outputs that are no worse than an earlier one. */
+TEST(the_scan_comparison_finds_the_worst_error_in_any_place) {
+  enum { COUNT = 700, FLOATS = 4 * COUNT, EARLY = 4 * 130 };
+  float *const in = ARRAY(float, FLOATS), *const out = ARRAY(float, FLOATS);
+  for (size_t i = 0; i < FLOATS; i++)
+    in[i] = 0.5F;
+  for (size_t at = EARLY + 1; at < FLOATS; at++) {
+    const wm_scan_args args = {
+        .type = WM_FLOAT4, .n = COUNT, .in = in, .out = out, .inclusive = at % 3 == 0};
+    scan_mark marks[2];
+    scan_marks(&args, marks);
+    scan_reference(&args);
+    /* From the 129th sum on, the bound is a little over 2^-17 of the sum. */
+    const float right = out[at];
+    out[EARLY] *= 1 + 0x1p-18F;
+    out[at] = right * (1 + 0x1.4p-18F);
+    wm_verdict within = {0}, beyond = {0};
+    scan_compare(&args, marks, &within);
+    assert_null(within.buffer);
+    assert_near(within.tally.worst_error, (double)(out[at] - right), 0);
+    out[at] = at % 5 == 0 ? NAN : right * (1 + 0x1.1p-17F);
+    scan_compare(&args, marks, &beyond);
+    assert_true(beyond.tally.wrong == 1 && beyond.tally.index == at);
+  }
+}
+
 TEST(bounds_ignore_nan_unless_it_is_all_there_is) {
   const float points[] = {1, NAN, NAN, 99, -2, 5, NAN, -99, 0, 3, NAN, 0};
   float box[8];
@@ -396,6 +422,7 @@ TEST(the_zero_matrix_is_counted_exactly_for_the_smallest_limits) {
 }
 
 RUN_TESTS(T(scan_matches_closed_forms), T(scan_keeps_outputs_before_an_infinity),
+          T(the_scan_comparison_finds_the_worst_error_in_any_place),
           T(bounds_ignore_nan_unless_it_is_all_there_is), T(compact_matches_a_loop),
           T(segsum_matches_a_loop), T(sort_matches_qsort), T(sort_splits_crowded_groups_stably),
           T(warp_operations_match_hand_results), T(contacts_match_brute_force),
