@@ -1,6 +1,8 @@
 #include "tests/common.h"
 
+#include <fcntl.h>
 #include <stdio.h>
+#include <sys/file.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -68,9 +70,11 @@ int begin_test(void **state __attribute__((unused))) {
 
 static outcome run_shell(const char *command) {
   unlink("result.json");
-  const char *const hide_gpu = test_uses_gpu ? "" : "export CUDA_VISIBLE_DEVICES=; ";
+  /* The card is the scarcer thing, so the commands that use it get the cores first. */
+  const char *const start =
+      test_uses_gpu ? "" : "export CUDA_VISIBLE_DEVICES=; renice -n 10 -p $$ >/dev/null 2>&1; ";
   // NOLINTNEXTLINE(cert-env33-c)
-  const int status = system(TEXT("%s(%s) >stdout.txt 2>stderr.txt", hide_gpu, command));
+  const int status = system(TEXT("%s(%s) >stdout.txt 2>stderr.txt", start, command));
   outcome ran = {WIFEXITED(status) ? WEXITSTATUS(status) : -1,
                  TEXT("%s%s", read_file("stdout.txt", NULL), read_file("stderr.txt", NULL)), NULL};
   /* A worker's exit code goes unseen, so a sanitizer's finding there shows only in the text. */
@@ -118,10 +122,21 @@ outcome on_gpu(int code, const char *pattern, ...) {
   return run_warpmark("", code, arguments);
 }
 
+/* tests/run.sh holds a lock on this file while the tests that need an idle card run. */
+static void wait_for_card(void) {
+  const char *const path = getenv("WARPMARK_TEST_CARD_LOCK");
+  if (!path)
+    return;
+  const int lock = open(path, O_RDONLY);
+  assert_int_equal(flock(lock, LOCK_SH), 0);
+  close(lock);
+}
+
 void need_gpu(void) {
   const char *const present = getenv("WARPMARK_TEST_GPU");
   if (!present || !*present)
     skip();
+  wait_for_card();
   test_uses_gpu = true;
 }
 

@@ -46,6 +46,8 @@ outcome shell(const char *pattern, ...) __attribute__((format(printf, 1, 2)));
 outcome on_cpu(int code, const char *pattern, ...) __attribute__((format(printf, 2, 3)));
 outcome on_gpu(int code, const char *pattern, ...) __attribute__((format(printf, 2, 3)));
 
+/* It waits while the tests that need an idle card run, so a program's GPU tests should come last.
+ */
 void need_gpu(void);
 /* For a GPU test that takes about a minute, and so runs only with WARPMARK_TEST_LONG. */
 void need_long_run(void);

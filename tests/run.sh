@@ -26,21 +26,35 @@ run_one() {
   echo "$1 took $(($(date +%s) - start)) s." >>"$scratch/$1.log"
   flock "$scratch" grep -v '^\[ RUN  ' "$scratch/$1.log"
 }
-# Most programs run in the first stage. Those of the second need an idle card, or calls that end
-# within seconds. The tutorial compares times on the CPU too.
-stage_of() {
+# Most programs run side by side. test_counters has calls that must end within seconds, and the
+# tutorial compares times on the CPU.
+need_of() {
   case $1 in
-  */test_idle_card | */test_counters) echo 2 ;;
-  */test_tutorial) echo 3 ;;
-  *) echo 1 ;;
+  */test_idle_card) echo idle-card ;;
+  */test_counters | */test_tutorial) echo idle-machine ;;
+  *) echo nothing ;;
   esac
 }
-for stage in 1 2 3; do
+# run_in_turn NEED PROGRAM...
+run_in_turn() {
+  need=$1
+  shift
   for program; do
-    [ "$(stage_of "$program")" != "$stage" ] || run_one "$(basename "$program")" &
+    [ "$(need_of "$program")" != "$need" ] || run_one "$(basename "$program")"
   done
-  wait
+}
+
+# While the card is locked, the other programs run their tests up to the first that needs it.
+exec 9>"$scratch/card"
+flock 9
+for program; do
+  [ "$(need_of "$program")" != nothing ] ||
+    (export WARPMARK_TEST_CARD_LOCK="$scratch/card" && run_one "$(basename "$program")") &
 done
+run_in_turn idle-card "$@"
+flock -u 9
+wait
+run_in_turn idle-machine "$@"
 
 passed=0 failed=0 skipped=0
 for program; do

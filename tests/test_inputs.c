@@ -21,7 +21,6 @@ static outcome gpu(const char *arguments) {
   TEST(name##_on_the_cpu) { name(cpu); }                                                           \
   TEST(name##_on_the_gpu) { name(gpu); }                                                           \
   static void name(runner *run)
-#define BOTH(name) T(name##_on_the_cpu), T(name##_on_the_gpu)
 
 static const void *dumped(const cJSON *item, const char *buffer, const char *header,
                           size_t *bytes) {
@@ -248,10 +247,13 @@ TEST(f32_refuses_a_matrix_outside_its_range) {
   assert_true(count_cases(both, "f64", "pass") == 1 && count_cases(both, "f32", "skip") == 1);
 }
 
-RUN_TESTS(BOTH(molecules_give_their_published_pairs), BOTH(molecules_give_the_same_pairs_as_lists),
-          BOTH(matrices_give_their_published_eigenvalues),
-          BOTH(eigen_traps_give_their_known_values), BOTH(contact_traps_give_their_known_events),
-          T(the_public_matrix_market_file_gives_its_closed_form),
-          BOTH(arrays_give_their_known_answers), T(the_digest_covers_every_file),
-          BOTH(a_spatial_order_keeps_the_pairs_in_fewer_tiles),
-          T(f32_refuses_a_matrix_outside_its_range))
+#define ANSWERS(on)                                                                                \
+  T(molecules_give_their_published_pairs_##on), T(molecules_give_the_same_pairs_as_lists_##on),    \
+      T(matrices_give_their_published_eigenvalues_##on),                                           \
+      T(eigen_traps_give_their_known_values_##on), T(contact_traps_give_their_known_events_##on),  \
+      T(arrays_give_their_known_answers_##on),                                                     \
+      T(a_spatial_order_keeps_the_pairs_in_fewer_tiles_##on)
+
+RUN_TESTS(ANSWERS(on_the_cpu), T(the_public_matrix_market_file_gives_its_closed_form),
+          T(the_digest_covers_every_file), T(f32_refuses_a_matrix_outside_its_range),
+          ANSWERS(on_the_gpu))
