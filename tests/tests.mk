@@ -75,7 +75,9 @@ $(BUILD)/tests/%: examples/%.cu examples/common.h $(LIBRARY)
 
 .PHONY: test test-programs test-install test-slurm mutants alarms ab-trials fuzz sanitize lint format
 
-test-programs: all $(TESTS) $(TEST_PLUGINS) $(HOST_MUTANTS) $(BUILD)/tests/resample $(TUNING)/row
+# What compiles slowly comes first, so that a parallel build does not end on it.
+test-programs: $(call objects,$(SLOWEST) $(filter %.cu,$(TEST_SOURCES))) $(TEST_PLUGINS) all $(TESTS) \
+  $(HOST_MUTANTS) $(BUILD)/tests/resample $(TUNING)/row
 
 test: test-programs gnuplot
 	@sh tests/run.sh $(BUILD) $(TESTS)

@@ -9,8 +9,8 @@ namespace wm {
 
 enum class SegsortForm { PAIRS, KEYS, DESCENDING_PAIRS };
 
-// cub.cuh defines it. The forms are spread over files, so that no one file holds up a parallel
-// build.
+// cub.cuh defines it. Each form has a file of its own, since two in one file outlast the rest of
+// a parallel build.
 template <typename Key, SegsortForm FORM = SegsortForm::PAIRS>
 cudaError_t cub_segsort(const wm_segsort_args &args, SortMethod method, void *workspace,
                         size_t &bytes, cudaStream_t stream);

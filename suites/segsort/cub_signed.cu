@@ -1,5 +1,0 @@
-// CUB's segmented sorts of i32 and i64 keys.
-#include "suites/segsort/cub.cuh"
-
-template wm::TypedSort<wm_segsort_args> wm::cub_segsort<int32_t>;
-template wm::TypedSort<wm_segsort_args> wm::cub_segsort<int64_t>;

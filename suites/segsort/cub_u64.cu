@@ -1,0 +1,4 @@
+// CUB's segmented sorts of u64 keys.
+#include "suites/segsort/cub.cuh"
+
+template wm::TypedSort<wm_segsort_args> wm::cub_segsort<uint64_t>;

@@ -1,5 +1,0 @@
-// CUB's segmented sorts of u64 and f64 keys.
-#include "suites/segsort/cub.cuh"
-
-template wm::TypedSort<wm_segsort_args> wm::cub_segsort<uint64_t>;
-template wm::TypedSort<wm_segsort_args> wm::cub_segsort<double>;
