@@ -164,30 +164,33 @@ uint64_t neighbors_most_tiles(const wm_neighbors_args *args) {
   return min_u64(tiles + tiles / 32 + system.blocks, system.blocks * (system.blocks + 1) / 2);
 }
 
-/* One thread's record of the blocks that have atoms near those of a block y. */
-typedef struct {
-  block_contact *with; /* by x */
-  uint32_t *touched;   /* each x that has pairs */
-  uint64_t count;      /* of those */
-} contact_book;
-
-/* Atoms of later numbers that are within the cutoff of one atom. */
-enum { PARTNERS_AT_ONCE = 256 };
+/* An atom of a later number that is within the cutoff of one atom. */
 typedef struct {
   uint32_t atom;
   double squared; /* its distance */
 } partner;
 
-static void enter_partners(const atom_system *system, uint64_t atom, const partner *partners,
-                           size_t count, contact_book *book) {
+enum { PARTNERS_AT_ONCE = 256 };
+
+/* One thread's record of the blocks that have atoms near those of a block y. */
+typedef struct {
+  block_contact *with;                /* by x */
+  uint32_t *touched;                  /* each x that has pairs */
+  uint64_t count;                     /* of those */
+  partner partners[PARTNERS_AT_ONCE]; /* that are not entered yet */
+} contact_book;
+
+static void enter_partners(const atom_system *system, uint64_t atom, size_t count,
+                           contact_book *book) {
   const double sure = fmax(0, system->cutoff - 4 * system->band);
   const uint32_t bit = (uint32_t)1 << atom % WM_BLOCK_ATOMS;
   for (size_t i = 0; i < count; i++) {
-    const uint32_t x = partners[i].atom / WM_BLOCK_ATOMS;
+    const partner near = book->partners[i];
+    const uint32_t x = near.atom / WM_BLOCK_ATOMS;
     if (book->with[x].pairs++ == 0)
       book->touched[book->count++] = x;
     book->with[x].any |= bit;
-    book->with[x].sure |= partners[i].squared < sure * sure ? bit : 0;
+    book->with[x].sure |= near.squared < sure * sure ? bit : 0;
   }
 }
 
@@ -198,21 +201,21 @@ static void add_partners(const atom_system *system, const cell_grid *grid, uint6
   const vec own = system->atoms[atom];
   const lattice cell = system->cell;
   const double limit = system->cutoff * system->cutoff;
-  partner partners[PARTNERS_AT_ONCE];
   size_t count = 0;
   for (cell_walk walk = walk_cells(grid, (aabb){.center = own}, system->cutoff); next_cell(&walk);)
     for (uint64_t i = grid->starts[walk.cell + 1];
          i > grid->starts[walk.cell] && grid->entries[i - 1] > atom; i--) {
       const uint32_t other = grid->entries[i - 1];
       const vec d = lattice_round(&cell, vec_sub(system->atoms[other], own));
-      partners[count] = (partner){other, vec_dot(d, d)};
-      count += partners[count].squared < limit;
+      const double squared = vec_dot(d, d);
+      book->partners[count] = (partner){other, squared};
+      count += squared < limit;
       if (count == PARTNERS_AT_ONCE) {
-        enter_partners(system, atom, partners, count, book);
+        enter_partners(system, atom, count, book);
         count = 0;
       }
     }
-  enter_partners(system, atom, partners, count, book);
+  enter_partners(system, atom, count, book);
 }
 
 void neighbors_find_pairs(const wm_neighbors_args *args, contact_range *ranges,
